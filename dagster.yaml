@@ -1,0 +1,13 @@
+# For `dagster dev` in this checkout: the same instance that `odor run` uses under the default ODOR_HOME.
+telemetry:
+  enabled: false
+concurrency:
+  runs:
+    max_concurrent_runs: 2
+# Capturing output would take the terminal away from progress bars. Results and errors are in the event log.
+compute_logs:
+  module: dagster._core.storage.noop_compute_log_manager
+  class: NoOpComputeLogManager
+storage:
+  sqlite:
+    base_dir: data/dagster

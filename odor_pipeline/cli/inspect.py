@@ -1,0 +1,106 @@
+"""Commands that read the warehouse."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from odor_pipeline.cli.output import Output, emit
+from odor_pipeline.errors import OdorError
+from odor_pipeline.home import Home
+
+if TYPE_CHECKING:
+    from odor_pipeline.warehouse.store import Warehouse
+
+app = typer.Typer()
+
+
+@app.command()
+def sql(query: str, output: Output = None) -> None:
+    """Query the warehouse, read-only."""
+    from odor_pipeline.warehouse.sql import on_warehouse
+
+    emit(on_warehouse(Home.current(), query), output)
+
+
+@app.command()
+def experiments(output: Output = None) -> None:
+    """List the experiments, and which are up to date."""
+    from odor_pipeline.steps.pipeline import experiment_states
+
+    emit(experiment_states(Home.current()), output)
+
+
+@app.command()
+def versions(
+    name: Annotated[str | None, typer.Argument(help="Only this asset or experiment.")] = None, output: Output = None
+) -> None:
+    """List the stored versions."""
+    from odor_pipeline.warehouse.history import versions
+
+    if not (found := versions(_warehouse(), name)):
+        raise OdorError(f"there are no versions of {name or 'anything'}")
+    emit(found, output)
+
+
+@app.command()
+def diff(
+    old: Annotated[str | None, typer.Argument(help="A version; by default, the model served before this one.")] = None,
+    new: Annotated[str | None, typer.Argument(help="By default, the current version of the same thing.")] = None,
+    output: Output = None,
+) -> None:
+    """Show the metrics, molecules and labels that differ between two models or data sets."""
+    from odor_pipeline.warehouse.history import diff
+
+    emit(diff(_warehouse(), old, new), output)
+
+
+@app.command()
+def trace(
+    version: Annotated[str, typer.Argument(help="Such as a prediction's model_version.")], output: Output = None
+) -> None:
+    """Show the config, data versions and source digests behind a version."""
+    import json
+
+    warehouse = _warehouse()
+    rows = [
+        {
+            "asset": e.partition_key or e.asset,
+            "version": e.version,
+            "code_version": e.code_version,
+            "config": json.dumps(e.config),
+        }
+        for e in warehouse.ancestry(warehouse.resolve(version))
+    ]
+    emit(rows, output)
+
+
+@app.command()
+def snapshot() -> None:
+    """Print the path of a copy of the warehouse for notebooks and other clients."""
+    from odor_pipeline import api
+
+    typer.echo(api.snapshot())
+
+
+@app.command()
+def report(
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="By default, reports/report.html in the home.")
+    ] = None,
+) -> None:
+    """Write one self-contained HTML report of all stored results."""
+    from odor_pipeline.reports.report import write_report
+
+    warehouse = _warehouse()
+    output = output or warehouse.home.folder("reports") / "report.html"
+    write_report(warehouse, output)
+    typer.echo(output)
+
+
+def _warehouse() -> "Warehouse":
+    from odor_pipeline.warehouse.connection import require
+    from odor_pipeline.warehouse.store import Warehouse
+
+    require(Home.current())
+    return Warehouse(Home.current())

@@ -1,0 +1,30 @@
+"""The `odor` command."""
+
+import os
+import sys
+
+import typer
+
+from odor_pipeline.cli import inspect, predict, run
+from odor_pipeline.errors import OdorError
+
+app = typer.Typer(
+    help="Predict how molecules smell. ODOR_HOME (default ./data) holds everything that is stored.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for module in (run, predict, inspect):
+    app.add_typer(module.app)
+
+
+def main() -> None:
+    try:
+        app(prog_name="odor")
+    except BrokenPipeError:  # as under `odor predict -o - | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OdorError as error:
+        sys.exit(f"error: {' '.join(str(error).splitlines())}")
+    except OSError as error:
+        sys.exit(f"error: {error.strerror or error}" + (f": {error.filename}" if error.filename else ""))

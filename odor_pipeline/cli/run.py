@@ -1,0 +1,137 @@
+"""Commands that launch runs or change what is served."""
+
+import os
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from odor_pipeline.errors import OdorError
+from odor_pipeline.home import Home
+
+if TYPE_CHECKING:
+    from odor_pipeline.defs.launch import Launcher
+
+app = typer.Typer()
+
+
+@app.command()
+def run(experiments: Annotated[list[str] | None, typer.Argument(metavar="[EXPERIMENT]...")] = None) -> None:
+    """Bring the default assets, or the named experiments, up to date."""
+    from odor_pipeline.defs.launch import launcher
+
+    with launcher(Home.current()) as launch:
+        if experiments:
+            _run_experiments(launch, experiments)
+        else:
+            _summarise(launch, launch.refresh())
+
+
+@app.command()
+def backfill(pattern: Annotated[str, typer.Argument(help="Such as 'xie-*'.")]) -> None:
+    """Run every matching experiment that is missing or stale."""
+    from odor_pipeline.defs.launch import launcher
+
+    with launcher(Home.current()) as launch:
+        _run_experiments(launch, launch.matching(pattern))
+
+
+@app.command()
+def serve(model: Annotated[str, typer.Argument(metavar="EXPERIMENT|VERSION")]) -> None:
+    """Serve another model, whatever its score, and keep its experiment up to date."""
+    from odor_pipeline.defs.launch import launcher
+    from odor_pipeline.steps import experiments, promotion
+
+    with launcher(Home.current()) as launch:
+        if model in experiments.catalogue(launch.home).experiments:
+            _run_experiments(launch, [model])
+        typer.echo(f"Serving {promotion.choose(launch.home, model).model_version}.", err=True)
+
+
+@app.command()
+def rollback(
+    version: Annotated[str | None, typer.Argument(help="By default, the model served before this one.")] = None,
+) -> None:
+    """Serve an earlier model, until new data arrive."""
+    from odor_pipeline.steps import promotion
+    from odor_pipeline.warehouse.connection import require
+
+    require(Home.current())
+    typer.echo(f"Serving {promotion.rollback(Home.current(), version).model_version}.", err=True)
+
+
+@app.command()
+def accept(
+    files: Annotated[list[str] | None, typer.Argument(metavar="[FILE]...", help="By default, all.")] = None,
+) -> None:
+    """Overrule a refusal: train with inbox files that were set aside, and serve the result."""
+    from odor_pipeline.steps import promotion
+
+    typer.echo(f"Accepted {', '.join(promotion.accept(Home.current(), files or []))}.", err=True)
+    run()
+
+
+@app.command()
+def prune(keep: Annotated[int, typer.Option(min=0, help="Earlier served models to keep for a rollback.")] = 1) -> None:
+    """Reclaim disk from versions that nothing current or served depends on."""
+    from odor_pipeline.steps.pruning import prune
+
+    home = Home.current()
+    removed, before = prune(home, keep)
+    typer.echo(
+        f"Removed {removed} versions: {before / 1e6:.0f} MB to {home.warehouse.stat().st_size / 1e6:.0f} MB.", err=True
+    )
+
+
+@app.command()
+def ui(port: int = 3000) -> None:
+    """Start Dagster's web UI and daemon on 127.0.0.1."""
+    import socket
+
+    from odor_pipeline.defs.instance import dagster_home, open_instance
+
+    home = Home.current()
+    with socket.socket() as probe:
+        if probe.connect_ex(("127.0.0.1", port)) == 0:
+            raise OdorError(f"port {port} is in use; pass another with --port")
+    with open_instance(home):
+        home.folder("inbox")
+    environment = os.environ | {"ODOR_HOME": str(home.root), "DAGSTER_HOME": str(dagster_home(home))}
+    arguments = [
+        "dev",
+        "-m",
+        "odor_pipeline.defs.definitions",
+        "-h",
+        "127.0.0.1",
+        "-p",
+        str(port),
+        "--log-level",
+        "warning",
+    ]
+    typer.echo(f"Starting on http://127.0.0.1:{port}; Ctrl-C stops it.", err=True)
+    os.execve(sys.executable, [sys.executable, "-W", "ignore", "-m", "dagster", *arguments], environment)
+
+
+def _run_experiments(launch: "Launcher", names: list[str]) -> None:
+    from odor_pipeline.cli.output import emit
+
+    failures = launch.run(names)
+    if done := [name for name in names if name not in failures]:
+        emit(launch.warehouse.rows("FROM leaderboard WHERE experiment IN (SELECT unnest(?::TEXT[]))", done), None)
+        _summarise(launch, [])
+    if failures:
+        raise OdorError(
+            f"{len(failures)} of {len(names)} failed: "
+            + "; ".join(dict.fromkeys(why if name in why else f"{name}: {why}" for name, why in failures.items()))
+        )
+
+
+def _summarise(launch: "Launcher", faults: list[str]) -> None:
+    from odor_pipeline.defs.launch import ON_STARTER
+    from odor_pipeline.progress import console
+
+    for fault in faults:
+        console.print(f"warning: {fault}", style="yellow")
+    if not launch.published:
+        console.print(ON_STARTER, style="yellow")
+    console.print("Up to date." if launch.ran else "Up to date; nothing was recomputed.", style="green")

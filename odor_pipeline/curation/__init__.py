@@ -1,0 +1,1 @@
+"""Structures, the descriptor vocabulary, the data sets and their rejects."""

@@ -1,0 +1,79 @@
+"""From text to a checked molecule."""
+
+from rdkit import Chem, rdBase
+
+from odor_pipeline.errors import OdorError
+
+MAX_CHARACTERS = 4000
+MAX_HEAVY_ATOMS = 250
+
+_STRICT = Chem.SmilesParserParams()
+_STRICT.parseName = False  # or `CC this is junk` is ethane
+_WILDCARD = Chem.MolFromSmarts("[#0]")
+
+
+def canonical(written: str) -> str:
+    """The canonical isomeric SMILES of a SMILES or an InChI."""
+    written = written.strip()
+    if not written:
+        raise OdorError("no structure given")
+    if len(written) > MAX_CHARACTERS:
+        raise OdorError(f"{len(written):,} characters, over the limit of {MAX_CHARACTERS:,}")
+    if not (written.isascii() and written.isprintable()):
+        stray = next(character for character in written if not " " <= character <= "~")
+        raise OdorError(f"holds the character U+{ord(stray):04X}, which no SMILES has")
+    with rdBase.BlockLogs():
+        if written.startswith("InChI="):
+            molecule = Chem.MolFromInchi(written)
+        else:
+            molecule = Chem.MolFromSmiles(written, _STRICT)
+        if molecule is None:
+            raise OdorError(_diagnosis(written))
+    if not molecule.GetNumHeavyAtoms() or molecule.HasSubstructMatch(_WILDCARD):
+        raise OdorError("has a wildcard atom" if molecule.HasSubstructMatch(_WILDCARD) else "has no heavy atom")
+    if molecule.GetNumHeavyAtoms() > MAX_HEAVY_ATOMS:
+        raise OdorError(f"{molecule.GetNumHeavyAtoms():,} heavy atoms, over the limit of {MAX_HEAVY_ATOMS}")
+    if ":" in written:
+        for atom in molecule.GetAtoms():
+            atom.SetAtomMapNum(0)
+        molecule = Chem.MolFromSmiles(Chem.MolToSmiles(molecule))
+    return str(Chem.MolToSmiles(molecule))
+
+
+def is_structure(written: str) -> bool:
+    try:
+        return bool(canonical(written))
+    except OdorError:
+        return False
+
+
+def inchikey(smiles: str) -> str:
+    """The InChIKey or, for the rare structure that has none, a stand-in of the same shape."""
+    from hashlib import sha256
+
+    with rdBase.BlockLogs():
+        found = Chem.MolToInchiKey(Chem.MolFromSmiles(smiles))
+    return str(found or f"{sha256(smiles.encode()).hexdigest()[:14]}-none")
+
+
+def skeleton(key: str) -> str:
+    """The InChIKey's first block, which stereoisomers share."""
+    return key[:14]
+
+
+def scaffold(smiles: str) -> str:
+    """The Bemis-Murcko ring framework or, for the many odorants with no ring, the bare shape of the chain."""
+    from rdkit.Chem.Scaffolds import MurckoScaffold
+
+    if framework := MurckoScaffold.MurckoScaffoldSmiles(smiles):
+        return str(framework)
+    distances = Chem.GetDistanceMatrix(Chem.MolFromSmiles(smiles))
+    return str(sorted(sorted(row) for row in distances.tolist()))
+
+
+def _diagnosis(written: str) -> str:
+    if written.startswith("InChI="):
+        return "not a valid InChI"
+    raw = None if " " in written else Chem.MolFromSmiles(written, sanitize=False)
+    problems = Chem.DetectChemistryProblems(raw) if raw else ()
+    return f"not a valid SMILES: {problems[0].Message()}" if problems else "not a valid SMILES"

@@ -1,0 +1,1 @@
+"""Dagster: assets, checks, partitions, the sensor, the schedule and launching runs."""

@@ -1,0 +1,65 @@
+"""The Dagster instance that the command line and the web UI share."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import dagster as dg
+import psutil
+
+from odor_pipeline.home import Home, replacing
+from odor_pipeline.steps import experiments
+from odor_pipeline.steps.pipeline import STEPS
+from odor_pipeline.warehouse.connection import lock
+
+PROCESS_TAG = "odor/process"
+UNDER_WAY = [dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.CANCELING]
+PARTITIONS = {name: dg.DynamicPartitionsDefinition(name=name) for name, step in STEPS.items() if step.partitioned}
+
+
+def dagster_home(home: Home) -> Path:
+    """The instance's folder, with the default settings unless it has its own."""
+    folder = home.folder("dagster")
+    if not (folder / "dagster.yaml").exists():
+        with replacing(folder / "dagster.yaml") as partial:
+            partial.write_bytes(Path(__file__).with_name("dagster.yaml").read_bytes())
+    return folder
+
+
+@contextmanager
+def open_instance(home: Home) -> Iterator[dg.DagsterInstance]:
+    with lock(home.lock("dagster")):  # two processes must not both create its tables
+        instance = dg.DagsterInstance.from_config(str(dagster_home(home)))
+        clear_killed_runs(instance)
+        sync_partitions(instance, home)
+    with instance:
+        yield instance
+
+
+def process_tag(pid: int | None = None) -> str:
+    """Names a process; the start time tells it from a later one with the same number."""
+    process = psutil.Process(pid or os.getpid())
+    return "" if process.status() == psutil.STATUS_ZOMBIE else f"{process.pid}@{process.create_time():.0f}"
+
+
+def clear_killed_runs(instance: dg.DagsterInstance) -> None:
+    """A killed run would stay started for ever, and hold a place in the queue."""
+    for run in instance.get_runs(dg.RunsFilter(statuses=[*UNDER_WAY, dg.DagsterRunStatus.NOT_STARTED])):
+        if tag := run.tags.get(PROCESS_TAG):
+            try:
+                alive = process_tag(int(tag.partition("@")[0])) == tag
+            except psutil.NoSuchProcess:
+                alive = False
+            if not alive:
+                instance.report_run_failed(run, "The run's process was killed.")
+
+
+def sync_partitions(instance: dg.DagsterInstance, home: Home) -> None:
+    """One partition for each experiment. One whose file has a mistake is kept, so that running it names the mistake."""
+    catalogue = experiments.catalogue(home)
+    for asset in PARTITIONS:
+        names = [name for name, each in catalogue.experiments.items() if asset.startswith(experiments.pool_of(each))]
+        instance.add_dynamic_partitions(asset, names)
+        for name in set(instance.get_dynamic_partitions(asset)) - {*names, *catalogue.mistakes}:
+            instance.delete_dynamic_partition(asset, name)

@@ -1,0 +1,165 @@
+"""Bring assets up to date by Dagster runs in this process."""
+
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from fnmatch import fnmatchcase
+from functools import partial
+
+import dagster as dg
+from sqlalchemy.exc import OperationalError
+
+from odor_pipeline.defs.assets import ASSETS
+from odor_pipeline.defs.instance import PROCESS_TAG, open_instance, process_tag, sync_partitions
+from odor_pipeline.errors import OdorError
+from odor_pipeline.experiments.definition import ModelExperiment
+from odor_pipeline.home import Home
+from odor_pipeline.parallel import parallel_map
+from odor_pipeline.progress import console
+from odor_pipeline.sources.download import SOURCES, offline
+from odor_pipeline.steps import experiments, pipeline
+from odor_pipeline.steps.options import read_options
+from odor_pipeline.steps.pipeline import STEPS
+from odor_pipeline.steps.sources import LABEL_STEPS, has_published
+from odor_pipeline.steps.step import split_key
+from odor_pipeline.warehouse.store import Entry, Warehouse
+
+ON_STARTER = (
+    "The published sources cannot be reached, so this home uses the embedded, model-labelled `starter` set. "
+    "Spectra, QCM and the benchmarks are skipped. The first run that reaches the sources replaces it."
+)
+_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+
+
+class Launcher:
+    def __init__(self, home: Home, instance: dg.DagsterInstance) -> None:
+        self.home, self.instance, self.warehouse = home, instance, Warehouse(home)
+        self.published = has_published(self.warehouse.current()) or not offline(SOURCES["goodscents"], home)
+        self.ran: list[str] = []
+
+    def refresh(self) -> list[str]:
+        """Bring the default assets up to date, the served model first. Returns the faults that the checks found."""
+        self.home.folder("inbox")
+        self.home.folder("experiments")
+        self.bring(LABEL_STEPS)
+        # A refusal sets inbox files aside, which changes the data once more; so may a file that arrives meanwhile.
+        for _ in range(4):
+            if not self.bring(["served_model"]):
+                break
+        self.bring(name for name, step in STEPS.items() if step.group != "serving" and not step.partitioned)
+        catalogue = experiments.catalogue(self.home)
+        wanted = {name: catalogue[name] for name in read_options(self.home).experiments}
+        feasible = [
+            experiments.reference(name, each) for name, each in wanted.items() if self.published or not each.measurement
+        ]
+        if self.bring([*feasible, "measurement_models"]):
+            self.materialise(["served_model"])  # or Dagster would show it as older than its sibling partitions
+        current = self.warehouse.current()
+        checked = [
+            (check, current[name, ""]) for name, step in STEPS.items() if (name, "") in current for check in step.checks
+        ]
+        return [*filter(None, (check.fault(entry.summary) for check, entry in checked)), *catalogue.mistakes.values()]
+
+    def run(self, names: list[str]) -> dict[str, str]:
+        """Bring experiments up to date, going on past any that fail. Returns the failures."""
+        catalogue = experiments.catalogue(self.home)
+        failures = {name: catalogue.mistakes[name] for name in names if name in catalogue.mistakes}
+        chosen = {name: catalogue[name] for name in names if name not in failures}
+        for name, each in chosen.items():
+            if not self.published and (each.measurement or experiments.pool_of(each) == "benchmark"):
+                failures[name] = (
+                    f"{name} needs the published sources, which cannot be reached; check the network or ODOR_MIRROR"
+                )
+        references = {name: experiments.reference(name, each) for name, each in chosen.items() if name not in failures}
+        self.bring(LABEL_STEPS if references else [])
+        self.bring(name for name in pipeline.needed(self.home, references.values(), self.published) if name in STEPS)
+        outdated = self.outdated(references.values())
+        # An experiment of one fit uses one core, so several of those run side by side.
+        single = {name for name, each in chosen.items() if isinstance(each, ModelExperiment) and each.holdout}
+        waiting = [(name in single, reference) for name, reference in references.items() if reference in outdated]
+        attempt = partial(_attempt, self.home)
+        results = list(parallel_map(attempt, [reference for one_core, reference in waiting if one_core], local=True))
+        results += [attempt(reference) for one_core, reference in waiting if not one_core]
+        self.ran += [reference for reference, failure in results if not failure]
+        return failures | {split_key(reference)[1]: failure for reference, failure in results if failure}
+
+    def matching(self, pattern: str) -> list[str]:
+        catalogue = experiments.catalogue(self.home)
+        names = [name for name in (*catalogue.experiments, *catalogue.mistakes) if fnmatchcase(name, pattern)]
+        if not names:
+            raise OdorError(
+                "; ".join([f"no experiment matches {pattern!r}; see `odor experiments`", *catalogue.mistakes.values()])
+            )
+        return names
+
+    def outdated(self, targets: Iterable[str]) -> list[str]:
+        plans, current = pipeline.needed(self.home, targets, self.published), self.warehouse.current()
+        stale = pipeline.stale(plans, current)
+        return [each for each in plans if each in stale or not self._recorded(current[split_key(each)])]
+
+    def bring(self, targets: Iterable[str]) -> list[str]:
+        """Materialise what is out of date among the targets and their inputs, and return that."""
+        outdated = self.outdated(targets)
+        serving = [each for each in outdated if each in STEPS and STEPS[each].group == "serving"]
+        self.materialise([each for each in outdated if each in STEPS and each not in serving])
+        for reference in outdated:
+            if reference not in STEPS:
+                self.materialise([reference])
+        self.materialise(serving)
+        return outdated
+
+    def materialise(self, references: list[str]) -> None:
+        """One run, of any steps with no partition or of one experiment."""
+        if not references:
+            return
+        names, partitions = zip(*map(split_key, references))
+        if partitions[0]:
+            sync_partitions(self.instance, self.home)
+        with warnings.catch_warnings(action="ignore"):
+            result = dg.materialize(
+                ASSETS,
+                selection=dg.AssetSelection.assets(*names),
+                partition_key=partitions[0] or None,
+                instance=self.instance,
+                run_config=_QUIET,
+                tags={PROCESS_TAG: process_tag()},
+                raise_on_error=False,
+            )
+        self.ran += references
+        if not result.success:
+            raise OdorError(next(map(_reason, result.get_step_failure_events()), "the run was interrupted"))
+
+    def _recorded(self, entry: Entry) -> bool:
+        """Whether Dagster knows of this version: a run may be killed between the warehouse's commit and Dagster's."""
+        which = dg.AssetRecordsFilter(dg.AssetKey(entry.asset), [entry.partition_key] if entry.partition_key else None)
+        events = [record.asset_materialization for record in self.instance.fetch_materializations(which, 1).records]
+        return any(event and (event.tags or {}).get("dagster/data_version") == entry.version for event in events)
+
+
+@contextmanager
+def launcher(home: Home) -> Iterator[Launcher]:
+    try:
+        with open_instance(home) as instance:
+            yield Launcher(home, instance)
+    except OperationalError as error:
+        raise OdorError(f"cannot write Dagster's records in {home.root / 'dagster'}: {error.orig}") from error
+
+
+def _attempt(home: Home, reference: str) -> tuple[str, str]:
+    try:
+        with launcher(home) as launch:
+            launch.materialise([reference])
+    except OdorError as error:
+        console.print(f"{split_key(reference)[1]}: failed")
+        return reference, str(error)
+    return reference, ""
+
+
+def _reason(event: dg.DagsterEvent) -> str:
+    failure = event.step_failure_data
+    if failure.user_failure_data:
+        return failure.user_failure_data.description or ""
+    error = failure.error and (failure.error.cause or failure.error)
+    return (
+        f"{event.step_key} failed: {error.message.strip() if error else 'interrupted'} (the web UI has the traceback)"
+    )

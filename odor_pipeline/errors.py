@@ -1,0 +1,14 @@
+"""Errors that a user can act on."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class OdorError(Exception):
+    """A mistake in the input or a fault in the surroundings. The message is shown as it is, with no traceback."""
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> OdorError:
+    """The error for a name that does not exist, with the nearest that do."""
+    close = get_close_matches(name, list(known))
+    return OdorError(f"unknown {kind} {name!r}" + (f"; did you mean {', '.join(close)}?" if close else ""))

@@ -1,0 +1,1 @@
+"""Splits, metrics, cross-validation and significance tests."""

@@ -1,0 +1,119 @@
+"""Nested cross-validation in which nothing that predicts a fold has seen it.
+
+A fit is named by the folds that it leaves out. The fit without folds t and v gives validation predictions on v when t
+is being tested, and on t when v is, so five folds need 16 fits: 10 pairs, 5 single folds, and one on everything.
+Blend weights, calibration and thresholds for t come from its pair fits alone. The model that is kept is built the
+same way, with nothing left out for testing.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from odor_pipeline.evaluation.metrics import macro_auroc
+from odor_pipeline.evaluation.splits import Split
+from odor_pipeline.models import calibration
+from odor_pipeline.models.ensemble import FAMILIES, calibrated, family
+from odor_pipeline.models.inputs import Arrays, Inputs, Task, prefixed, scoped
+from odor_pipeline.models.settings import Member
+from odor_pipeline.parallel import parallel_map
+from odor_pipeline.progress import track
+
+Folds = frozenset[int]
+
+
+class Fit(NamedTuple):
+    member: int
+    without: Folds
+    repeat: int
+
+
+@dataclass(frozen=True)
+class Problem:
+    inputs: Inputs
+    y: np.ndarray
+    split: Split
+    members: Sequence[Member]
+    seed: int = 0
+    calibrate: bool = True
+    groups: np.ndarray | None = None
+
+    @property
+    def final(self) -> Folds:
+        """What the kept model leaves out."""
+        return frozenset(self.split.tested if len(self.split.tested) == 1 else [])
+
+    def rows(self, folds: Folds) -> np.ndarray:
+        return np.flatnonzero(np.isin(self.split.fold, list(folds)))
+
+    def inner(self, without: Folds) -> list[int]:
+        return [fold for fold in self.split.inner if fold not in without]
+
+    def repeats(self, member: int, without: Folds) -> list[Fit]:
+        return [Fit(member, without, repeat) for repeat in range(self.members[member].seeds)]
+
+    def ensemble(self, member: int, without: Folds) -> list[Fit]:
+        """The fits whose mean is a member's prediction for the folds left out."""
+        sets = [without] if self.split.refit else []
+        if FAMILIES[self.members[member].family] or not sets:
+            sets += [without | {fold} for fold in self.inner(without)]
+        return [fit for each in sets for fit in self.repeats(member, each)]
+
+
+@dataclass
+class Outcome:
+    probabilities: np.ndarray  # (rows, descriptors), held out; NaN for rows in no tested fold
+    calibrations: dict[int, Arrays]  # by tested fold
+    model: Arrays
+    curves: dict[tuple[int, str], np.ndarray]  # by member and term, for the kept model's first fit
+
+
+def cross_validate(problem: Problem, label: str = "fits") -> Outcome:
+    members = range(len(problem.members))
+    outer = list(dict.fromkeys([problem.final, *(frozenset([fold]) for fold in problem.split.tested)]))
+    wanted = [fit for m in members for without in outer for fit in problem.ensemble(m, without)]
+    wanted += [
+        fit for m in members for out in outer for v in problem.inner(out) for fit in problem.repeats(m, out | {v})
+    ]
+    fits = list(dict.fromkeys(wanted))
+    results = dict(zip(fits, track(parallel_map(partial(_fit, problem), fits), label, len(fits)), strict=True))
+
+    def logits(chosen: list[Fit], fold: int) -> np.ndarray:
+        return np.mean([results[fit][1][fold] for fit in chosen], axis=0)
+
+    def calibration_for(without: Folds) -> Arrays:
+        inner = problem.inner(without)
+        held = [np.concatenate([logits(problem.repeats(m, without | {v}), v) for v in inner]) for m in members]
+        y = np.concatenate([problem.y[problem.split.fold == fold] for fold in inner])
+        return calibration.fit(np.stack(held), y, problem.calibrate)
+
+    fitted = {without: calibration_for(without) for without in outer}
+    outcome = Outcome(np.full_like(problem.y, np.nan), {}, prefixed(fitted[problem.final], "calibration"), {})
+    for fold in problem.split.tested:
+        held = np.stack([logits(problem.ensemble(m, frozenset([fold])), fold) for m in members])
+        outcome.calibrations[fold] = fitted[frozenset([fold])]
+        outcome.probabilities[problem.split.fold == fold] = calibrated(outcome.calibrations[fold], held)
+    for member in members:
+        kept = [results[fit][0] for fit in problem.ensemble(member, problem.final)]
+        outcome.curves |= {(member, term): values for term, values in scoped(kept[0], "curve").items()}
+        for number, arrays in enumerate(kept):
+            outcome.model |= prefixed(arrays, f"fits/{member}/{number}")
+    return outcome
+
+
+def _fit(problem: Problem, fit: Fit) -> tuple[Arrays, dict[int, np.ndarray]]:
+    """The fitted arrays, if the kept model needs them, and the logits of each fold left out."""
+    settings, train = problem.members[fit.member], np.setdiff1d(np.arange(len(problem.y)), problem.rows(fit.without))
+    seed = np.random.SeedSequence([problem.seed, fit.member, fit.repeat, sum(2**fold for fold in fit.without)])
+    validation = None
+    if not problem.split.refit:  # only here is the validation fold never a test fold too
+        held = problem.rows(frozenset(problem.split.inner))
+        validation = problem.inputs[held], partial(macro_auroc, problem.y[held])
+    task = Task(problem.inputs[train], problem.y[train], int(seed.generate_state(1)[0]), validation, problem.groups)
+    arrays = family(settings.family).fit(settings, task)
+    model = family(settings.family).Model(settings.model_dump(), arrays)
+    logits = {fold: model(problem.inputs[problem.rows(frozenset([fold]))])[0] for fold in fit.without}
+    return arrays if fit in problem.ensemble(fit.member, problem.final) else {}, logits

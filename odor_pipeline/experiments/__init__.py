@@ -1,0 +1,1 @@
+"""Experiment files, and what each kind of experiment computes."""

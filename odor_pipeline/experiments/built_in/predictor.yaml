@@ -1,0 +1,47 @@
+# The served model, and the one that `odor serve predictor-thorough-curated` serves instead.
+name: predictor-curated
+dataset: curated
+---
+name: predictor-thorough-curated
+dataset: curated
+preset: thorough
+---
+# OpenPOM's benchmark: five iteratively stratified folds of the rows in file order.
+name: predictor-openpom
+dataset: openpom
+split: stratified
+---
+name: predictor-thorough-openpom
+dataset: openpom
+split: stratified
+preset: thorough
+---
+name: predictor-leffingwell
+dataset: leffingwell
+split: published
+---
+name: predictor-thorough-leffingwell
+dataset: leffingwell
+split: published
+preset: thorough
+---
+name: predictor-gslf
+dataset: gslf
+---
+name: predictor-thorough-gslf
+dataset: gslf
+preset: thorough
+---
+# What to expect of new chemistry.
+name: predictor-scaffold-openpom
+dataset: openpom
+split: scaffold
+---
+# The model behind `odor predict --spectrum`, and the structure model on the same molecules and folds.
+name: predictor-spectra
+dataset: curated
+input: spectrum
+---
+name: predictor-spectra-structure
+dataset: curated
+molecules: with_spectra

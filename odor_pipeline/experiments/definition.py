@@ -1,0 +1,126 @@
+"""What an experiment file may say."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
+
+from odor_pipeline.models.settings import Forest, Graph, Kernel, Member, Mlp, Settings
+
+DatasetName = Literal["gslf", "openpom", "leffingwell", "curated", "starter"]
+BENCHMARKS = ("gslf", "openpom", "leffingwell")
+MIN_QCM_MOLECULES = 40  # labelled compounds that one instrument needs for a model, or for a ranking of representations
+
+# Each representation, and the asset that computes it.
+FEATURE_ASSETS = {
+    "mordred": "mordred",
+    "hume": "fast_descriptors",
+    **dict.fromkeys(["morgan", "atom_pairs", "stereo", "ecfp6_bits", "ecfp6_counts", "path_bits"], "fingerprints"),
+    "graph": "graphs",
+}
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "default": {"features": ["hume", "morgan", "atom_pairs"], "members": [Mlp(), Forest()]},
+    "thorough": {
+        "features": ["hume", "morgan", "atom_pairs", "graph"],
+        "members": [Mlp(), Forest(), Kernel(), Graph(network="gine")],
+    },
+}
+
+
+class ModelExperiment(Settings):
+    """Cross-validate a model, and keep it."""
+
+    kind: Literal["model"] = "model"
+    dataset: DatasetName
+    input: Literal["structure", "spectrum", "qcm"] = "structure"
+    instrument: str | None = None  # for a QCM input
+    molecules: Literal["all", "with_spectra"] = "all"
+    features: list[str]
+    members: Annotated[list[Member], Field(min_length=1)]
+    split: Literal["skeleton", "hash", "stratified", "scaffold", "published"]
+    folds: Annotated[int, Field(ge=3, le=10)] = 5
+    holdout: bool = False
+    calibrate: bool = True
+    seed: NonNegativeInt = 0
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_preset(cls, given: dict[str, Any]) -> dict[str, Any]:
+        given = dict(given)
+        preset = given.pop("preset", "default")
+        if not isinstance(preset, str) or preset not in PRESETS:
+            raise ValueError(f"preset: must be one of {', '.join(PRESETS)}")
+        defaults = PRESETS[preset] | {"split": "hash" if given.get("dataset") == "curated" else "skeleton"}
+        return defaults | ({} if given.get("input", "structure") == "structure" else {"features": []}) | given
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        families, structure = {member.family for member in self.members}, self.input == "structure"
+        dense, sparse = (
+            {"hume", "mordred"} & set(self.features),
+            "fingerprints" in map(FEATURE_ASSETS.get, self.features),
+        )
+        graphs = [member for member in self.members if isinstance(member, Graph)]
+        _require(set(self.features) <= set(FEATURE_ASSETS), f"features: choose from {', '.join(FEATURE_ASSETS)}")
+        _require(bool(self.features) == structure, "features: needed for a structure input, and for no other")
+        _require(
+            self.dataset in BENCHMARKS or "mordred" not in self.features, "features: mordred is for the benchmarks"
+        )
+        _require(not graphs or "graph" in self.features, "features: a graph member needs `graph`")
+        _require(
+            families == {"graph"} or bool(dense) or sparse or not structure, "features: only graph members read `graph`"
+        )
+        _require(sparse or all(each.loss != "cil" for each in graphs), "features: the cil loss needs a fingerprint")
+        _require(bool(dense) or not any(each.side_task for each in graphs), "features: a side task needs descriptors")
+        _require(self.holdout or all(each.loss != "hil" for each in graphs), "holdout: must be true for the hil loss")
+        _require(
+            self.split != "published" or self.dataset == "leffingwell", "split: only leffingwell has a published one"
+        )
+        _require((self.input == "qcm") == bool(self.instrument), "instrument: needed for a qcm input, and for no other")
+        _require_measured(self.dataset, self.measurement)
+        return self
+
+    @property
+    def measurement(self) -> str | None:
+        """The measurement that a molecule needs to take part."""
+        return {"spectrum": "spectra", "qcm": "qcm"}.get(self.input, "spectra" if self.molecules != "all" else None)
+
+
+class Study(Settings):
+    """Debnath et al.'s comparison of representations, with SVMs, on the molecules that have a measurement."""
+
+    kind: Literal["study"]
+    dataset: DatasetName
+    measurement: Literal["spectra", "qcm"] = "spectra"
+    features: list[Literal["mordred", "hume", "ecfp6_bits", "ecfp6_counts", "path_bits"]] = [
+        "mordred",
+        "ecfp6_bits",
+        "ecfp6_counts",
+        "path_bits",
+    ]
+    descriptors: NonNegativeInt | None = None  # only this many of the most frequent
+    groups: list[Literal[4, 5, 6, 7]] = []
+    min_positives: Annotated[int, Field(ge=2)] = 10
+    folds: Annotated[int, Field(ge=2)] = 10
+    repeats: PositiveInt = 3
+    samples: NonNegativeInt = 0  # study this many random samples in place of all the molecules
+    sample_size: Annotated[int, Field(ge=10)] = 80
+    seed: NonNegativeInt = 0
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        _require_measured(self.dataset, self.measurement)
+        return self
+
+
+Experiment = ModelExperiment | Study
+
+
+def _require(holds: bool, otherwise: str) -> None:
+    if not holds:
+        raise ValueError(otherwise)
+
+
+def _require_measured(dataset: str, measurement: str | None) -> None:
+    _require(measurement != "spectra" or dataset in ("gslf", "curated"), "dataset: gslf and curated have spectra")
+    _require(measurement != "qcm" or dataset == "curated", "dataset: only curated has QCM vectors")

@@ -1,0 +1,60 @@
+"""What an experiment is given to work on."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from odor_pipeline.curation.dataset import Dataset
+from odor_pipeline.features.spectra import PAPER_RANGE, to_base_peak
+from odor_pipeline.models.pca import as_numbers
+
+FINGERPRINTS = {"ecfp6_bits", "ecfp6_counts", "path_bits"}  # which Debnath et al. leave unscaled
+
+
+@dataclass
+class Materials:
+    dataset: Dataset
+    features: Callable[[str, list[str]], Any]  # a representation's matrix for these SMILES
+    table: Callable[[str], pd.DataFrame]  # the rows of the step's other inputs
+
+
+@dataclass
+class Cohort:
+    """Molecules with one kind of measurement, one for each skeleton, and every representation of them."""
+
+    name: str
+    smiles: list[str]
+    y: np.ndarray  # (molecules, descriptors); stereoisomers' labels are joined
+    representations: dict[str, np.ndarray]
+
+    def sample(self, name: str, rows: np.ndarray) -> "Cohort":
+        chosen = {representation: x[rows] for representation, x in self.representations.items()}
+        return Cohort(name, [self.smiles[row] for row in rows], self.y[rows], chosen)
+
+
+def measured(materials: Materials, measurement: str) -> dict[str, pd.DataFrame]:
+    """Labelled measurements by cohort: `spectra`, or `qcm:<instrument>`, since instruments are never pooled."""
+    if measurement == "spectra":
+        spectra = pd.concat([materials.table("spectra"), materials.table("benchmark_spectra")])
+        return {"spectra": spectra} if len(spectra) else {}
+    vectors = materials.table("qcm_vectors").dropna(subset="labelled_as")
+    return {f"qcm:{name}": rows.assign(smiles=rows.labelled_as) for name, rows in vectors.groupby("instrument")}
+
+
+def cohorts(materials: Materials, measurement: str, features: list[str]) -> list[Cohort]:
+    dataset, found = materials.dataset, []
+    skeletons = pd.Series(dataset.skeletons, dataset.smiles)
+    joined = pd.DataFrame(dataset.targets()).groupby(dataset.skeletons).max()
+    for name, rows in measured(materials, measurement).items():
+        rows = rows[~skeletons[rows.smiles].duplicated().to_numpy()]
+        smiles, vectors = rows.smiles.tolist(), np.stack(rows.vector)
+        representations = {feature: as_numbers(materials.features(feature, smiles)) for feature in features}
+        if measurement == "spectra":
+            representations |= {"spectrum": to_base_peak(vectors[:, PAPER_RANGE]), "spectrum_full": vectors}
+        else:
+            representations["qcm"] = vectors
+        found.append(Cohort(name, smiles, joined.loc[skeletons[smiles]].to_numpy(), representations))
+    return found

@@ -1,0 +1,89 @@
+"""Turn a model experiment into a problem for cross-validation."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from odor_pipeline.curation.dataset import Dataset
+from odor_pipeline.curation.structures import scaffold
+from odor_pipeline.errors import OdorError
+from odor_pipeline.evaluation import splits
+from odor_pipeline.evaluation.crossval import Problem
+from odor_pipeline.experiments.definition import MIN_QCM_MOLECULES, ModelExperiment
+from odor_pipeline.experiments.materials import Materials, measured
+from odor_pipeline.features import qcm, spectra
+from odor_pipeline.models.inputs import Inputs
+from odor_pipeline.models.settings import Graph
+from odor_pipeline.semantics import groups, vectors
+
+MIN_POSITIVES = {"spectra": 20, "qcm": 5}  # that a descriptor needs among the measured molecules
+
+
+@dataclass
+class Prepared:
+    problem: Problem
+    molecules: pd.DataFrame  # the rows of the problem
+    skeletons: np.ndarray
+    descriptors: list[str]
+    pinned: np.ndarray  # the labels as the pinned sources alone give them
+    channels: list[str]  # of a QCM input
+
+
+def prepare(experiment: ModelExperiment, materials: Materials) -> Prepared:
+    dataset, y = materials.dataset, materials.dataset.targets()
+    rows, columns, channels = np.arange(len(y)), np.arange(y.shape[1]), []
+    if experiment.measurement:
+        cohort = f"qcm:{experiment.instrument}" if experiment.instrument else "spectra"
+        found = measured(materials, experiment.measurement).get(cohort, pd.DataFrame())
+        if len(found) < MIN_QCM_MOLECULES:
+            raise OdorError(f"{cohort} covers {len(found)} labelled molecules, and a model needs {MIN_QCM_MOLECULES}")
+        rows = pd.Index(dataset.smiles).get_indexer(found.smiles)
+        columns = np.flatnonzero((y[rows] == 1).sum(0) >= MIN_POSITIVES[experiment.measurement])
+        if len(columns) < 2:
+            raise OdorError(f"{cohort} has too few descriptors with {MIN_POSITIVES[experiment.measurement]} molecules")
+    molecules, skeletons, y = dataset.molecules.iloc[rows], dataset.skeletons[rows], y[np.ix_(rows, columns)]
+    if experiment.input == "structure":
+        matrices = [materials.features(name, molecules.smiles.tolist()) for name in experiment.features]
+    elif experiment.input == "spectrum":
+        matrices = [spectra.model_features(np.stack(found.vector))]
+    else:
+        matrices, channels = [qcm.model_features(np.stack(found.vector))], list(found.channels.iloc[0])
+
+    split = _split(experiment, molecules, skeletons, y)
+    problem = Problem(Inputs.of(matrices), y, split, experiment.members, experiment.seed, experiment.calibrate)
+    descriptors = [dataset.descriptors[column] for column in columns]
+    for member in experiment.members:
+        if isinstance(member, Graph) and member.loss == "hil":
+            training = molecules.smiles[~np.isin(split.fold, split.tested + split.inner)]
+            problem = replace(
+                problem, groups=_groups(dataset, materials.table("records"), training, descriptors, member.groups)
+            )
+    return Prepared(problem, molecules, skeletons, descriptors, dataset.targets(True)[np.ix_(rows, columns)], channels)
+
+
+def _split(experiment: ModelExperiment, molecules: pd.DataFrame, skeletons: np.ndarray, y: np.ndarray) -> splits.Split:
+    folds = experiment.folds
+    if experiment.split == "published":
+        split = splits.fixed_test(molecules.test.to_numpy(), y, skeletons, folds)
+    else:
+        assign = {
+            "skeleton": lambda: splits.stratified_groups(y, skeletons, folds),
+            "hash": lambda: splits.by_hash(skeletons, folds),
+            "stratified": lambda: splits.stratified(y, folds),
+            "scaffold": lambda: splits.balanced_groups(molecules.smiles.map(scaffold).to_numpy(str), folds),
+        }
+        split = splits.cross_validation(assign[experiment.split](), folds)
+    return splits.holdout(split, skeletons) if experiment.holdout else split
+
+
+def _groups(
+    dataset: Dataset, records: pd.DataFrame, training: pd.Series, descriptors: list[str], count: int
+) -> np.ndarray:
+    """Descriptor groups from the training molecules' descriptions alone, since a description gives away its labels."""
+    own = dataset.provenance[dataset.provenance.smiles.isin(training)].merge(records, on=["source", "record"])
+    found = vectors.descriptor_vectors(
+        descriptors, vectors.trained_lookup(vectors.train(vectors.sentences(own.description), seeds=1))
+    )
+    grouped = dict(zip(found, groups.cut(groups.tree(np.array(list(found.values()))), count)))
+    return np.array([grouped.get(descriptor, 0) for descriptor in descriptors])

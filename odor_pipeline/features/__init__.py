@@ -1,0 +1,1 @@
+"""Representations of an odorant: descriptors, fingerprints, graphs, spectra and QCM vectors."""

@@ -1,0 +1,129 @@
+"""Every representation that is computed from a structure, behind one interface."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any, Literal
+
+import numpy as np
+from rdkit import Chem
+from rdkit.Chem import rdFingerprintGenerator as generators
+from scipy import sparse
+
+from odor_pipeline.features import graphs
+from odor_pipeline.models.graph_batches import Graphs
+
+Vectors = Sequence[np.ndarray]
+
+# Mordred's detour matrix and molecular IDs walk every path, which in a cage takes for ever. Mordred gives up by the
+# clock; leaving them empty past this many rings in one fused system gives the same values on every run.
+MAX_FUSED_RINGS = 12
+
+
+@dataclass(frozen=True)
+class Featurizer:
+    """`compute` turns RDKit molecules into one flat vector each, which is what the warehouse caches.
+
+    A `dense` vector is the columns' values, NaN where undefined. A `sparse` one is the positions of the non-zero
+    columns, then their values. A `graph` is laid out as `features.graphs` describes.
+    """
+
+    compute: Callable[[list[Any]], Vectors]
+    names: Callable[[], list[str]]
+    layout: Literal["dense", "sparse", "graph"]
+    libraries: tuple[str, ...] = ("rdkit",)
+    batch: int = 2000  # molecules a task
+
+    def matrix(self, vectors: Vectors) -> Any:
+        """An array, a CSR array or `Graphs`, with one row a molecule."""
+        if self.layout == "graph":
+            return Graphs.from_vectors(vectors)
+        if self.layout == "dense":
+            with np.errstate(over="ignore"):
+                return np.array(vectors, np.float32)
+        sizes = np.array([len(vector) // 2 for vector in vectors])
+        positions, values = np.concatenate([vector.reshape(2, -1) for vector in vectors], axis=1)
+        parts = values.astype(np.float32), positions.astype(np.int32), np.r_[0, sizes.cumsum()].astype(np.int32)
+        return sparse.csr_array(parts, shape=(len(vectors), len(self.names())))
+
+
+def featurize(name: str, smiles: list[str]) -> Vectors:
+    """Vectors for canonical SMILES. Canonical matters: one of mol-hume's columns varies with the order of atoms."""
+    return FEATURIZERS[name].compute([Chem.MolFromSmiles(each) for each in smiles])
+
+
+@cache
+def _calculators() -> tuple[Any, Any]:
+    from mordred import Calculator, descriptors
+
+    full = Calculator(descriptors, ignore_3D=True, config={"timeout": float("inf")})
+    exhaustive = ("mordred.DetourMatrix", "mordred.MolecularId")
+    return full, Calculator([each for each in full.descriptors if type(each).__module__ not in exhaustive])
+
+
+def _mordred_names() -> list[str]:
+    return [str(each) for each in _calculators()[0].descriptors]
+
+
+def _mordred(molecules: list[Any]) -> Vectors:
+    import networkx
+
+    full, bounded = _calculators()
+    names, vectors = _mordred_names(), []
+    for molecule in molecules:
+        bonds = networkx.Graph((bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()) for bond in molecule.GetBonds())
+        systems = (bonds.subgraph(atoms) for atoms in networkx.biconnected_components(bonds))
+        cage = any(system.size() - len(system) + 1 > MAX_FUSED_RINGS for system in systems)
+        with warnings.catch_warnings(action="ignore"):
+            values = (bounded if cage else full)(molecule).fill_missing().asdict()
+        vectors.append(np.array([values.get(name, np.nan) for name in names], float))
+    return vectors
+
+
+def hume(column_set: str) -> Featurizer:
+    def compute(molecules: list[Any]) -> Vectors:
+        import molhume
+
+        with warnings.catch_warnings(action="ignore"):  # it warns of the columns that it leaves as NaN
+            return list(
+                molhume.featurize(molecules, columns=column_set, standardize="none", threads=1, fingerprint=False)
+            )
+
+    def names() -> list[str]:
+        import molhume
+
+        return list(molhume.feature_names(columns=column_set, fingerprint=False))
+
+    return Featurizer(compute, names, "dense", ("rdkit", "mol-hume"))
+
+
+def _fingerprint(generator: Callable[..., Any], size: int, counts: bool = True, stereo: bool = False) -> Featurizer:
+    """With `stereo`, only the features that appear once chirality and double-bond geometry are read."""
+
+    def compute(molecules: list[Any]) -> Vectors:
+        plain = generator(fpSize=size)
+        chiral = generator(fpSize=size, includeChirality=True) if stereo else None
+        vectors = []
+        for molecule in molecules:
+            found = plain.GetCountFingerprint(molecule).GetNonzeroElements()
+            if chiral:
+                spatial = chiral.GetCountFingerprint(molecule).GetNonzeroElements()
+                found = {position: count for position, count in spatial.items() if position not in found}
+            vectors.append(np.array([*found, *(found.values() if counts else [1] * len(found))], float))
+        return vectors
+
+    return Featurizer(compute, cache(lambda: [str(position) for position in range(size)]), "sparse")
+
+
+FEATURIZERS = {
+    "mordred": Featurizer(_mordred, _mordred_names, "dense", ("rdkit", "mordredcommunity"), batch=50),
+    "hume": hume("default-v2"),
+    "morgan": _fingerprint(partial(generators.GetMorganGenerator, radius=2), 2048),
+    "atom_pairs": _fingerprint(generators.GetAtomPairGenerator, 2048),
+    "stereo": _fingerprint(partial(generators.GetMorganGenerator, radius=1), 2048, stereo=True),
+    "ecfp6_bits": _fingerprint(partial(generators.GetMorganGenerator, radius=3), 1024, counts=False),
+    "ecfp6_counts": _fingerprint(partial(generators.GetMorganGenerator, radius=3), 1024),
+    "path_bits": _fingerprint(generators.GetRDKitFPGenerator, 1024, counts=False),
+    "graph": Featurizer(lambda molecules: [graphs.encode(each) for each in molecules], list, "graph"),
+}

@@ -1,0 +1,1 @@
+"""Learners. They take plain arrays and return plain arrays."""

@@ -1,0 +1,90 @@
+"""Extremely randomised trees, stored as a few arrays.
+
+Splits are chosen on the labels' leading principal components, which is several times faster than on every
+descriptor. A leaf holds the numbers of its training rows, not their mean labels, so the forest takes megabytes.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from scipy import sparse
+
+from odor_pipeline.models import scaling
+from odor_pipeline.models.inputs import Arrays, Inputs, Task, prefixed, scoped
+from odor_pipeline.models.targets import logit, prior, softened
+
+if TYPE_CHECKING:
+    from odor_pipeline.models.settings import Forest
+
+
+def fit(settings: "Forest", task: Task) -> Arrays:
+    from sklearn.ensemble import ExtraTreesRegressor
+
+    scaler = scaling.fit(task.inputs, settings.min_molecules)
+    x, rate = scaling.matrix(scaler, task.inputs), prior(task.y)
+    centred = np.nan_to_num(task.y - rate) / rate**0.25  # gives rare descriptors more say
+    components = centred @ np.linalg.eigh(centred.T @ centred).eigenvectors[:, -settings.components :]
+    forest = ExtraTreesRegressor(
+        settings.trees,
+        max_features=settings.feature_share,
+        min_samples_leaf=min(settings.min_leaf, len(x) // 200 + 1),
+        random_state=task.seed,
+    ).fit(x, components.squeeze())
+    return prefixed(scaler, "scaler") | flattened(forest, x) | {"targets": softened(task.y, settings.soften)}
+
+
+def flattened(forest: Any, x: np.ndarray) -> Arrays:
+    """All the trees' nodes in one numbering. A leaf is its own child."""
+    trees = [each.tree_ for each in forest.estimators_]
+    roots = np.r_[0, np.cumsum([tree.node_count for tree in trees])]
+    children = np.concatenate([np.c_[t.children_left, t.children_right] + root for t, root in zip(trees, roots)])
+    feature = np.concatenate([tree.feature for tree in trees])
+    children[feature < 0] = np.flatnonzero(feature < 0)[:, None]
+    leaves = (forest.apply(x) + roots[:-1]).ravel()
+    return {
+        "roots": roots[:-1].astype(np.int32),
+        "children": children.astype(np.int32),
+        "feature": feature.clip(0).astype(np.int32),
+        "threshold": np.concatenate([tree.threshold for tree in trees]).astype(np.float32),
+        "leaf_rows": (np.argsort(leaves, kind="stable") // len(trees)).astype(np.int32),
+        "leaf_sizes": np.bincount(leaves, minlength=roots[-1]).astype(np.int32),
+    }
+
+
+class Model:
+    def __init__(self, settings: dict[str, Any], arrays: Arrays) -> None:
+        self.arrays, self.scaler = arrays, scoped(arrays, "scaler")
+        sizes, targets = arrays["leaf_sizes"], arrays["targets"]
+        shares = np.repeat(1 / np.maximum(sizes, 1), sizes).astype(np.float32)
+        starts = np.r_[0, sizes.cumsum()].astype(np.int32)
+        self.leaves = sparse.csr_array((shares, arrays["leaf_rows"], starts), shape=(len(sizes), len(targets)))
+        self.targets, self.prior = np.nan_to_num(targets), prior(targets)
+        # Rows from the same sources know the same descriptors, so there are only a few distinct masks.
+        packed = np.packbits(np.isfinite(targets), axis=1)
+        _, first, kind = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_index=True, return_inverse=True)
+        self.masks = np.isfinite(targets[first]).astype(np.float32)
+        self.kinds = sparse.csr_array((np.ones(len(kind), np.float32), (np.arange(len(kind)), kind)))
+
+    def __call__(self, inputs: Inputs) -> tuple[np.ndarray, np.ndarray]:
+        reached = self.leaves[self.apply(scaling.matrix(self.scaler, inputs))]
+        trees = len(self.arrays["roots"])
+        parts = reached.data, reached.indices, reached.indptr[::trees]
+        neighbours = sparse.csr_array(parts, shape=(len(inputs), len(self.targets)))
+        weight = (neighbours @ self.kinds) @ self.masks
+        smoothing = 0.01 * trees  # a little of the prior, so that no probability is zero
+        return logit((neighbours @ self.targets + smoothing * self.prior) / (weight + smoothing)), inputs.dense[:, :0]
+
+    def apply(self, x: np.ndarray) -> np.ndarray:
+        """The leaf that each row reaches in each tree, flat, in that order."""
+        roots, children = self.arrays["roots"], self.arrays["children"].ravel()
+        leaf = np.tile(roots, len(x))
+        node, walking = leaf.copy(), np.arange(len(leaf))
+        offset = np.repeat(np.arange(len(x)) * x.shape[1], len(roots))
+        while len(node):
+            for _ in range(6):
+                right = x.take(offset + self.arrays["feature"].take(node)) > self.arrays["threshold"].take(node)
+                node = children.take(2 * node + right)
+            leaf[walking] = node
+            inner = np.flatnonzero(children.take(2 * node) != node)
+            node, walking, offset = node[inner], walking[inner], offset[inner]
+        return leaf

@@ -1,0 +1,95 @@
+"""Graph networks: any atom encoding, convolution and loss."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from odor_pipeline.models import scaling, training
+from odor_pipeline.models.convolutions import CONVOLUTIONS, Batch, product
+from odor_pipeline.models.encodings import EIGENVECTORS, ENCODINGS
+from odor_pipeline.models.graph_batches import ATOM_FEATURES, Graphs
+from odor_pipeline.models.inputs import Arrays, Inputs, Task, prefixed, scoped
+from odor_pipeline.models.losses import LOSSES
+from odor_pipeline.models.settings import Graph
+from odor_pipeline.models.targets import softened
+
+
+class GraphNetwork(nn.Module):
+    """Residual convolutions with batch norm, sum and max pooling, and one hidden layer."""
+
+    def __init__(self, settings: Graph, outputs: int) -> None:
+        super().__init__()
+        width = settings.width
+        self.encoding: Any = ENCODINGS[settings.encoding](ATOM_FEATURES, settings.sigma)
+        self.embed = nn.Linear(self.encoding.width, width)
+        self.convolutions = nn.ModuleList(CONVOLUTIONS[settings.network](width) for _ in range(settings.layers))
+        self.norms = nn.ModuleList(nn.BatchNorm1d(width) for _ in range(settings.layers))
+        self.head = nn.Sequential(
+            nn.BatchNorm1d(2 * width),
+            nn.Linear(2 * width, settings.head),
+            nn.BatchNorm1d(settings.head),
+            nn.SiLU(),
+            nn.Dropout(settings.dropout),
+        )
+        self.output = nn.Linear(settings.head, outputs)
+
+    def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        """Logits (molecules, descriptors), and the hidden layer before them."""
+        x = self.embed(self.encoding(batch.x))
+        for convolution, norm in zip(self.convolutions, self.norms):
+            x = x + norm(convolution(x, batch)).relu_()
+        atoms, starts = torch.arange(len(x), device=x.device), batch.sizes.cumsum(0) - batch.sizes
+        largest = nn.functional.embedding_bag(atoms, x, starts, mode="max")  # torch's fastest maximum by segment
+        hidden = self.head(torch.cat([product(batch.molecule_sum, x), largest], 1))
+        return self.output(hidden), hidden
+
+    @torch.no_grad()
+    def infer(self, graphs: Graphs) -> tuple[np.ndarray, np.ndarray]:
+        logits, hidden = self(Batch(graphs, self.output.weight.device))
+        return logits.cpu().numpy(), hidden.cpu().numpy()
+
+
+def fit(settings: Graph, task: Task) -> Arrays:
+    device, graphs = training.start(task.seed), _graphs(settings, task.inputs)
+    network, criterion = GraphNetwork(settings, task.y.shape[1]), LOSSES[settings.loss](settings, task)
+    training.start_at_prior(network.output, task.y)
+    y = torch.from_numpy(softened(task.y, settings.soften)).to(device)
+    modules = nn.ModuleList([network, criterion])
+    if settings.side_task:
+        descriptors = torch.from_numpy(scaling.dense(scaling.fit(task.inputs, 1), task.inputs)).to(device)
+        modules.append(nn.Linear(settings.head, descriptors.shape[1]))
+
+    def loss(rows: np.ndarray) -> dict[str, Tensor]:
+        logits, hidden = network(Batch(graphs[rows], device))
+        terms = criterion(logits, y[rows], rows)
+        if settings.side_task:
+            terms["side"] = settings.side_task * y.shape[1] * (modules[2](hidden) - descriptors[rows]).square().mean()
+        return terms
+
+    validate = None
+    if task.validation:
+        held, score = _graphs(settings, task.validation[0]), task.validation[1]
+
+        def validate() -> float:
+            return score(network.infer(held)[0])
+
+    curves = training.train(modules.to(device), loss, len(y), settings, np.random.default_rng(task.seed), validate)
+    return curves | prefixed({name: value.cpu().numpy() for name, value in network.state_dict().items()}, "state")
+
+
+class Model:
+    def __init__(self, settings: dict[str, Any], arrays: Arrays) -> None:
+        state = {name: torch.tensor(value) for name, value in scoped(arrays, "state").items()}
+        self.settings = Graph.model_validate(settings)
+        self.network = GraphNetwork(self.settings, len(state["output.bias"])).eval()
+        self.network.load_state_dict(state)
+
+    def __call__(self, inputs: Inputs) -> tuple[np.ndarray, np.ndarray]:
+        return self.network.infer(_graphs(self.settings, inputs))
+
+
+def _graphs(settings: Graph, inputs: Inputs) -> Graphs:
+    assert inputs.graphs is not None
+    return inputs.graphs.with_eigenvectors(EIGENVECTORS) if settings.encoding == "lee" else inputs.graphs

@@ -1,0 +1,62 @@
+"""What a learner is given."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from odor_pipeline.models.graph_batches import Graphs
+
+Arrays = dict[str, np.ndarray]  # a fitted model, whole
+
+
+@dataclass(frozen=True)
+class Inputs:
+    dense: np.ndarray  # (rows, descriptors), NaN where undefined
+    counts: sparse.csr_array  # (rows, fingerprint positions)
+    graphs: Graphs | None = None
+
+    @classmethod
+    def of(cls, matrices: list[Any]) -> "Inputs":
+        """Representations side by side: arrays, CSR arrays and `Graphs`, in any mix."""
+        rows = len(matrices[0]) if isinstance(matrices[0], Graphs) else matrices[0].shape[0]
+        dense = [np.empty((rows, 0), np.float32), *(m for m in matrices if isinstance(m, np.ndarray))]
+        counts = [sparse.csr_array((rows, 0), dtype=np.float32), *(m for m in matrices if sparse.issparse(m))]
+        graphs = next((m for m in matrices if isinstance(m, Graphs)), None)
+        return cls(np.hstack(dense, dtype=np.float32), sparse.hstack(counts, format="csr"), graphs)
+
+    def __len__(self) -> int:
+        return len(self.dense)
+
+    def __getitem__(self, rows: np.ndarray) -> "Inputs":
+        return Inputs(self.dense[rows], self.counts[rows], None if self.graphs is None else self.graphs[rows])
+
+
+def scoped(arrays: Arrays, prefix: str) -> Arrays:
+    """The arrays whose names begin with `prefix/`, without it."""
+    return {name.removeprefix(f"{prefix}/"): array for name, array in arrays.items() if name.startswith(f"{prefix}/")}
+
+
+def prefixed(arrays: Arrays, prefix: str) -> Arrays:
+    return {f"{prefix}/{name}": array for name, array in arrays.items()}
+
+
+@dataclass(frozen=True)
+class Task:
+    """One training set. A learner's `fit` sees nothing else."""
+
+    inputs: Inputs
+    y: np.ndarray  # (rows, descriptors): 1, 0, or NaN where unknown
+    seed: int
+    validation: tuple[Inputs, Callable[[np.ndarray], float]] | None = None  # rows, and the score of their logits
+    groups: np.ndarray | None = None  # each descriptor's group, for the hierarchical loss
+
+
+def packed(counts: sparse.csr_array) -> Arrays:
+    return {"data": counts.data, "indices": counts.indices, "indptr": counts.indptr, "shape": np.array(counts.shape)}
+
+
+def unpacked(arrays: Arrays) -> sparse.csr_array:
+    return sparse.csr_array((arrays["data"], arrays["indices"], arrays["indptr"]), shape=tuple(arrays["shape"]))

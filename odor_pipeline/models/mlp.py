@@ -1,0 +1,83 @@
+"""A multilayer perceptron on descriptors and count fingerprints. It trains with torch and infers with NumPy."""
+
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from odor_pipeline.models import scaling
+from odor_pipeline.models.inputs import Arrays, Inputs, Task, prefixed, scoped
+from odor_pipeline.models.targets import softened
+
+if TYPE_CHECKING:
+    from odor_pipeline.models.settings import Mlp
+
+
+def fit(settings: "Mlp", task: Task) -> Arrays:
+    import torch
+
+    from odor_pipeline.models import training
+    from odor_pipeline.models.losses import masked_bce
+
+    device, rng = training.start(task.seed), np.random.default_rng(task.seed)
+    scaler = scaling.fit(task.inputs, settings.min_molecules)
+    x = torch.from_numpy(scaling.matrix(scaler, task.inputs)).to(device)
+    y = torch.from_numpy(softened(task.y, settings.soften)).to(device)
+    layers = network(x.shape[1], y.shape[1], settings)
+    training.start_at_prior(layers[-1], task.y)
+    layers.to(device)
+    dropped = round(256 * settings.input_dropout)
+
+    def loss(rows: np.ndarray) -> dict[str, torch.Tensor]:
+        # Random bytes make a dropout mask several times faster than torch's generator does on the CPU.
+        kept = np.frombuffer(rng.bytes(len(rows) * x.shape[1]), np.uint8).reshape(len(rows), -1) >= dropped
+        mask = torch.from_numpy(kept * np.float32(256 / (256 - dropped))).to(device)
+        return {"bce": masked_bce(layers(x[rows] * mask), y[rows]).sum()}
+
+    def exported() -> Arrays:
+        return prefixed(scaler, "scaler") | folded(layers)
+
+    held = task.validation
+    validate = (lambda: held[1](Model({}, exported())(held[0])[0])) if held else None
+    return training.train(layers, loss, len(x), settings, rng, validate) | exported()
+
+
+def network(inputs: int, outputs: int, settings: "Mlp") -> Any:
+    from torch import nn
+
+    layers: list[nn.Module] = []
+    for before, after in pairwise([inputs, *settings.hidden]):
+        layers += [nn.Linear(before, after), nn.BatchNorm1d(after), nn.SiLU(), nn.Dropout(settings.dropout)]
+    return nn.Sequential(*layers, nn.Linear(settings.hidden[-1], outputs))
+
+
+def folded(layers: Any) -> Arrays:
+    """Half-precision weights (inputs, outputs), and biases, with each batch norm folded into the layer before it."""
+    from copy import deepcopy
+
+    from torch.nn.utils.fusion import fuse_linear_bn_eval
+
+    layers = deepcopy(layers).cpu().eval()
+    linears = [*map(fuse_linear_bn_eval, layers[:-1:4], layers[1::4]), layers[-1]]
+    weights = {str(index): each.weight.detach().numpy().T.astype(np.float16, "C") for index, each in enumerate(linears)}
+    biases = {str(index): each.bias.detach().numpy() for index, each in enumerate(linears)}
+    return prefixed(weights, "weight") | prefixed(biases, "bias")
+
+
+class Model:
+    def __init__(self, settings: dict[str, Any], arrays: Arrays) -> None:
+        self.scaler = scoped(arrays, "scaler")
+        depth = len(scoped(arrays, "weight"))
+        self.layers = [(arrays[f"weight/{i}"].astype(np.float32), arrays[f"bias/{i}"]) for i in range(depth)]
+
+    def __call__(self, inputs: Inputs) -> tuple[np.ndarray, np.ndarray]:
+        """Logits, and the last hidden layer."""
+        (weight, bias), split = self.layers[0], len(self.scaler["columns"])
+        z = scaling.dense(self.scaler, inputs) @ weight[:split]
+        z += scaling.counts(self.scaler, inputs) @ weight[split:]  # sparse: a molecule sets few positions
+        z += bias
+        for weight, bias in self.layers[1:]:
+            z *= 0.5
+            hidden = z + z * np.tanh(z)  # SiLU
+            z = hidden @ weight + bias
+        return z, hidden

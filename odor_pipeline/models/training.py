@@ -1,0 +1,71 @@
+"""The training loop that every network shares."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from copy import deepcopy
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from odor_pipeline.errors import OdorError
+from odor_pipeline.models.inputs import Arrays, prefixed
+from odor_pipeline.models.settings import Network
+from odor_pipeline.models.targets import logit, prior
+
+
+def start(seed: int) -> torch.device:
+    """Seed torch and choose the device. On the CPU one thread is used, so that a fit gives the same bits every time."""
+    torch.manual_seed(seed)
+    torch.set_num_threads(1)
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def start_at_prior(output: nn.Linear, y: np.ndarray) -> None:
+    output.bias.data = torch.from_numpy(logit(prior(y)))
+
+
+def train(
+    module: nn.Module,
+    loss_terms: Callable[[np.ndarray], dict[str, Tensor]],
+    rows: int,
+    settings: Network,
+    rng: np.random.Generator,
+    validate: Callable[[], float] | None = None,
+) -> Arrays:
+    """Minimise the sum of the terms with AdamW under one cycle; return the learning curves, one value an epoch.
+
+    With `validate`, stop when its score has not risen for `patience` epochs, and keep the best epoch's weights.
+    """
+    batches = max(rows // settings.batch_size, min(8, rows // 4), 1)  # a small data set still gets enough steps
+    optimiser = torch.optim.AdamW(module.parameters(), weight_decay=settings.weight_decay, fused=True)
+    steps = max(settings.epochs * batches, 4)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, settings.learning_rate, total_steps=steps)
+    curves: dict[str, list[float]] = defaultdict(list)
+    best = None
+    for epoch in range(settings.epochs):
+        module.train()
+        totals: dict[str, Tensor] = {}
+        for batch in np.array_split(rng.permutation(rows), batches):
+            terms = loss_terms(batch)
+            optimiser.zero_grad()
+            torch.stack(list(terms.values())).sum().backward()
+            optimiser.step()
+            schedule.step()
+            totals = {name: totals.get(name, 0) + term.detach() for name, term in terms.items()}
+        for name, total in totals.items():
+            if not total.isfinite():
+                raise OdorError(f"training diverged: the {name} loss is {total.item()}; lower `learning_rate`")
+            curves[name].append(total.item() / batches)
+        if validate:
+            module.eval()
+            curves["validation"].append(validate())
+            since_best = epoch - int(np.argmax(curves["validation"]))
+            if since_best == 0:
+                best = deepcopy(module.state_dict())
+            elif since_best >= settings.patience:
+                break
+    if best:
+        module.load_state_dict(best)
+    module.eval()
+    return prefixed({name: np.array(values, np.float32) for name, values in curves.items()}, "curve")

@@ -1,0 +1,133 @@
+"""One ordered, streaming parallel map, for local cores and for a Dask cluster."""
+
+import os
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import chain, islice
+from typing import Any, TypeVar
+
+from threadpoolctl import threadpool_limits
+
+from odor_pipeline.errors import OdorError
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+# A pool: how to submit an item, how to wait for its result, and how many workers there are.
+Pool = tuple[Callable[[Any], Any], Callable[[Any], Any], int]
+
+_one_task_a_process = threading.RLock()  # torch's seed is global, and Dask workers may run several threads
+_task: Callable[[Any], Any]
+
+
+def parallel_map(function: Callable[[T], R], items: Iterable[T], local: bool = False) -> Iterator[R]:
+    """Apply `function` to each item, reading ahead only as far as keeps the workers busy.
+
+    The function, with whatever a `partial` binds to it, is sent to each worker once. Every task computes on one
+    thread, so results do not depend on how many workers there are or where they run.
+    """
+    items = iter(items)
+    head = list(islice(items, 2))
+    scheduler = None if local else os.environ.get("ODOR_DASK_SCHEDULER")
+    if scheduler and head:
+        pool = _cluster(function, scheduler)
+    elif len(head) > 1 and cores() > 1:
+        pool = _processes(function)
+    else:
+        yield from (_call(function, item) for item in chain(head, items))
+        return
+    with pool as (submit, result, workers):
+        pending: deque[Any] = deque()
+        for item in chain(head, items):
+            pending.append(submit(item))
+            if len(pending) > 4 * workers:
+                yield result(pending.popleft())
+        while pending:
+            yield result(pending.popleft())
+
+
+def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    items = iter(items)
+    while batch := list(islice(items, size)):
+        yield batch
+
+
+def cores() -> int:
+    import loky
+
+    jobs = os.environ.get("ODOR_JOBS") or str(loky.cpu_count())
+    if not jobs.isdecimal() or not int(jobs):
+        raise OdorError(f"ODOR_JOBS must be a whole number above zero, not {jobs!r}")
+    return int(jobs)
+
+
+def _call(function: Callable[[T], R], item: T) -> R:
+    with _one_task_a_process, threadpool_limits(1):
+        return function(item)
+
+
+def _start_worker(function: Callable[[Any], Any], parent: int) -> None:
+    global _task
+    _task = function
+
+    def exit_with_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=exit_with_parent, daemon=True).start()
+
+
+def _work(item: Any) -> Any:
+    return _task(item)
+
+
+@contextmanager
+def _processes(function: Callable[[Any], Any]) -> Iterator[Pool]:
+    import loky
+
+    single = ["ODOR_JOBS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"]
+    pool = loky.ProcessPoolExecutor(
+        cores(), initializer=_start_worker, initargs=(function, os.getpid()), env=dict.fromkeys(single, "1")
+    )
+    try:
+        yield partial(pool.submit, _work), lambda future: future.result(), cores()
+    except loky.BrokenProcessPool as error:
+        raise OdorError("a worker process died; if memory ran out, set ODOR_JOBS lower") from error
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _cluster(function: Callable[[Any], Any], address: str) -> Iterator[Pool]:
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError as error:
+        raise OdorError("ODOR_DASK_SCHEDULER is set, but Dask is missing: install the `dask` extra") from error
+    patience = float(os.environ.get("ODOR_DASK_TIMEOUT", 30))
+
+    def result(future: Any) -> Any:
+        while not future.done():
+            try:
+                future.exception(timeout=1)
+            except TimeoutError:
+                try:
+                    client.wait_for_workers(1, timeout=patience)
+                except TimeoutError as error:
+                    raise OdorError(f"the Dask cluster at {address} has had no workers for {patience:g} s") from error
+        if future.cancelled() or isinstance(future.exception(), KilledWorker):
+            raise OdorError(f"the Dask cluster at {address} lost its scheduler, or every worker that tried a task")
+        return future.result()
+
+    try:
+        client = Client(address, timeout=patience, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise OdorError(f"cannot reach the Dask scheduler at {address}: {error}") from error
+    with client:
+        # A task, not scattered data: the scheduler can then make it again when a worker dies.
+        shared = client.submit(lambda: function, pure=False)
+        yield partial(client.submit, _call, shared, pure=False), result, max(sum(client.nthreads().values()), 1)

@@ -1,0 +1,1 @@
+"""Word vectors for odor descriptors, and the groups that they form."""

@@ -1,0 +1,1 @@
+"""Molecules or measurements in, odors out, from one model file."""

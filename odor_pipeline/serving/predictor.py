@@ -1,0 +1,141 @@
+"""Predictions as tables, from one model file."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from rdkit import Chem
+
+from odor_pipeline.curation.identifiers import Directory
+from odor_pipeline.errors import OdorError
+from odor_pipeline.features.molecular import FEATURIZERS
+from odor_pipeline.models.ensemble import Ensemble, Prediction
+from odor_pipeline.models.inputs import Inputs, scoped, unpacked
+from odor_pipeline.models.similarity import Tanimoto
+from odor_pipeline.serving import domain
+from odor_pipeline.serving.model_file import ModelFile, from_array
+
+STARTER_NOTICE = "trained on the model-labelled starter set, not on measured data"
+NEIGHBOURS = 3
+DECIMALS = 5
+
+_NEAREST = {
+    "name": "name",
+    "smiles": "smiles",
+    "odors": "odors",
+    "strength": "strength",
+    "substantivity_hours": "hours",
+}
+
+
+class Predictor:
+    def __init__(self, model: ModelFile) -> None:
+        self.model, self.card, self.descriptors = model, model.card, model.card["descriptors"]
+
+    def __reduce__(self) -> tuple[type, tuple[ModelFile]]:
+        return Predictor, (self.model,)  # a worker is sent the file's content, and builds the rest itself
+
+    @cached_property
+    def ensemble(self) -> Ensemble:
+        return Ensemble(self.card["settings"]["members"], self.model.arrays)
+
+    @cached_property
+    def known(self) -> dict[str, list[Any]]:
+        """Columns of the training molecules: smiles, name, odors, strength and hours."""
+        return from_array(self.model.arrays["known/molecules"])
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return {smiles: position for position, smiles in enumerate(self.known["smiles"])}
+
+    @cached_property
+    def directory(self) -> Directory:
+        return Directory(from_array(self.model.arrays["known/identifiers"]))
+
+    @cached_property
+    def tanimoto(self) -> Tanimoto:
+        return Tanimoto(unpacked(scoped(self.model.arrays, "known/morgan")))
+
+    def molecules(self, written: Sequence[str], problems: Sequence[str], embeddings: bool = False) -> pa.Table:
+        """One row for each SMILES, InChI, name or CAS number. One with a problem is rejected unread."""
+        smiles, reasons = [], list(problems)
+        for row, each in enumerate(written):
+            try:
+                if not reasons[row]:
+                    smiles.append(self.directory.resolve(each))
+            except OdorError as error:
+                reasons[row] = str(error)
+        smiles = smiles or ["C"]  # with every row rejected, a stand-in still gives the columns their types
+        molecules = [Chem.MolFromSmiles(each) for each in smiles]
+        features = self.card["settings"]["features"]
+        matrices = {n: FEATURIZERS[n].matrix(FEATURIZERS[n].compute(molecules)) for n in {*features, "morgan"}}
+        prediction = self.ensemble(Inputs.of([matrices[name] for name in features]))
+        details = self._chemistry(smiles, molecules, matrices["morgan"])
+        table = self.table(prediction, reasons, {"canonical_smiles": pa.array(smiles)}, details)
+        if embeddings:
+            place = (prediction.embeddings - self.model.arrays["map/centre"]) @ self.model.arrays["map/axes"]
+            names = ["map_x", "map_y", *(f"embedding_{i}" for i in range(prediction.embeddings.shape[1]))]
+            extra = _scattered(pa.table(_columns(np.hstack([place, prediction.embeddings])), names), reasons)
+            return pa.table(table.columns + extra.columns, table.column_names + names)
+        return table
+
+    def table(
+        self, prediction: Prediction, reasons: list[str], first: dict[str, Any], details: dict[str, Any]
+    ) -> pa.Table:
+        """The output's columns. The prediction has a row for each empty reason; the others get blanks."""
+        p = prediction.probabilities
+        order = np.argsort(-p, axis=1)
+        passed = np.take_along_axis(p >= self.model.arrays["calibration/thresholds"], order, 1)
+        words = np.array(self.descriptors, object)
+        found = first | {"odors": pa.array(["; ".join(words[ranked[kept]]) for ranked, kept in zip(order, passed)])}
+        found |= details | {"spread": np.take_along_axis(prediction.spread, order[:, :5], 1).mean(1, float).round(3)}
+        probabilities = dict(zip((f"p_{name}" for name in self.descriptors), _columns(p)))
+        table = _scattered(pa.table(found | probabilities), reasons)
+        version = pa.array([self.card["model_version"]] * len(reasons))
+        table = table.add_column(len(found), "model_version", version)
+        if self.card["starter"] and "notice" not in found:
+            table = table.add_column(len(found), "notice", pa.array([STARTER_NOTICE] * len(reasons)))
+        table = table.add_column(len(first), "reason", pa.array([reason or None for reason in reasons], pa.string()))
+        return table.add_column(len(first), "status", pa.array(["rejected" if each else "ok" for each in reasons]))
+
+    def neighbours(self, smiles: list[str], morgan: Any) -> tuple[np.ndarray, np.ndarray]:
+        """As `domain.nearest`; a known molecule comes before the stereoisomers that tie with it."""
+        positions, similarities = domain.nearest(self.tanimoto, morgan, NEIGHBOURS)
+        for near, own in zip(positions, map(self.positions.get, smiles)):
+            if own is not None:
+                near[:] = [own, *near[near != own]][:NEIGHBOURS]
+        return positions, similarities
+
+    def _chemistry(self, smiles: list[str], molecules: list[Any], morgan: Any) -> dict[str, Any]:
+        known, (positions, similarities) = self.known, self.neighbours(smiles, morgan)
+        doubts = list(map(domain.doubts, molecules, similarities[:, 0]))
+        flags = [domain.composition(*pair) + doubt for *pair, doubt in zip(smiles, molecules, doubts)]
+        columns = {
+            "known": pa.array([each in self.positions for each in smiles]),
+            "in_domain": pa.array([not doubt for doubt in doubts]),
+            "flags": pa.array(["; ".join(each) or None for each in flags], pa.string()),
+            "nearest_similarity": similarities[:, 0].round(3),
+        }
+        for column, field in _NEAREST.items():
+            kind = pa.float64() if field == "hours" else pa.string()
+            columns[f"nearest_{column}"] = pa.array([known[field][i] for i in positions[:, 0].tolist()], kind)
+        others = (
+            " | ".join(
+                f"{known['name'][i] or known['smiles'][i]} ({s:.2f}): {known['odors'][i]}" for i, s in zip(*pair)
+            )
+            for pair in zip(positions[:, 1:].tolist(), similarities[:, 1:].tolist())
+        )
+        return columns | {"other_neighbours": pa.array(list(others))}
+
+
+def _columns(values: np.ndarray) -> list[np.ndarray]:
+    return list(np.array(values.T, float, order="C").round(DECIMALS))
+
+
+def _scattered(table: pa.Table, reasons: list[str]) -> pa.Table:
+    if not any(reasons):
+        return table
+    rejected = np.array([bool(reason) for reason in reasons])
+    return table.take(pa.array(np.cumsum(~rejected) - 1, mask=rejected))

@@ -1,0 +1,1 @@
+"""Pinned downloads, and readers for label tables, spectra and sensor traces."""

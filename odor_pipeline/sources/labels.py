@@ -1,0 +1,47 @@
+"""Odor labels in a user's table: one column of descriptors, or one 0/1 column each."""
+
+import re
+from collections.abc import Callable
+
+from odor_pipeline.errors import OdorError
+from odor_pipeline.sources import columns
+from odor_pipeline.tables.table import Row, Table, key, text
+
+TermReader = Callable[[Row], list[str]]
+
+_YES = {"1", "1.0", "1,0", "1.00", "1,00", "true", "yes", "y", "x", "wahr", "vrai", "ja"}
+_NO = {"", "0", "0.0", "0,0", "0.00", "0,00", "false", "no", "n", "falsch", "faux", "nein"}
+
+
+def flag_columns(table: Table) -> list[int]:
+    rows = table.sample(1000)
+
+    def flags(index: int) -> bool:
+        cells = [cell for row in rows if (cell := text(row.cells[index]).lower())]
+        return sum(cell in _YES | _NO for cell in cells) >= 0.75 * len(cells)
+
+    return [i for i, name in enumerate(table.columns) if key(name) not in columns.ALL | {"column1"} and flags(i)]
+
+
+def term_reader(table: Table, flags: bool) -> TermReader | None:
+    """None if the table holds no labels. `flags` is whether 0/1 columns may be them."""
+    listed = [i for i, name in enumerate(table.columns) if key(name).rstrip("0123456789") in columns.DESCRIPTORS]
+    if listed:
+        return lambda row: [term for index in listed for term in split_terms(row.cells[index])]
+    flagged = flag_columns(table) if flags else []
+    if not any(text(row.cells[index]) for row in table.sample(1000) for index in flagged):
+        return None
+
+    def terms(row: Row) -> list[str]:
+        cells = {table.columns[index]: text(row.cells[index]).lower() for index in flagged}
+        for name, cell in cells.items():
+            if cell not in _YES | _NO:
+                raise OdorError(f"column {name!r} holds {cell[:20]!r}, which is neither 0 nor 1")
+        return [name for name, cell in cells.items() if cell in _YES]
+
+    return terms
+
+
+def split_terms(cell: object) -> list[str]:
+    terms = (term.strip(" \t\xa0'\"[]{}.") for term in re.split(r"[,;|/\n\r&]| and ", text(cell)))
+    return [term for term in terms if term.lower() not in {"", "-", "n", "a", "na", "nan", "null", "none", "?", "#n"}]

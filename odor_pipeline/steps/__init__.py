@@ -1,0 +1,1 @@
+"""The pipeline's steps: what each reads, computes and checks. `defs` shows them to Dagster as assets."""

@@ -1,0 +1,30 @@
+"""Reclaim disk, while no step that could be using it runs."""
+
+import shutil
+from contextlib import ExitStack
+
+from odor_pipeline.home import Home
+from odor_pipeline.steps.pipeline import STEPS
+from odor_pipeline.warehouse import history
+from odor_pipeline.warehouse.connection import lock, require
+from odor_pipeline.warehouse.models import decisions, servings
+from odor_pipeline.warehouse.store import Warehouse
+
+
+def prune(home: Home, keep: int) -> tuple[int, int]:
+    """Returns the number of versions removed, and the warehouse's size before."""
+    require(home)
+    with ExitStack() as stack:
+        names = {f"{name}-" for name in STEPS} | {
+            path.stem for path in home.folder("locks").glob("*_experiments-*.lock")
+        }
+        for name in sorted(names):
+            stack.enter_context(lock(home.lock(name)))
+        warehouse, before = Warehouse(home), home.warehouse.stat().st_size
+        served = dict.fromkeys(each.model_version for each in reversed(servings(decisions(warehouse))))
+        removed = history.prune(warehouse, set(list(served)[: keep + 1]))
+        with lock(home.lock("warehouse")):
+            shutil.rmtree(home.folder("snapshots"))
+            for leftover in [*home.root.glob(".*.part*"), *home.served().parent.glob(".*.part")]:  # of killed runs
+                leftover.unlink()
+    return removed, before

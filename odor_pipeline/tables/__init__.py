@@ -1,0 +1,1 @@
+"""Tables in and out, in the forms that people and spreadsheets save them."""

@@ -1,0 +1,111 @@
+"""Find the separator and the header in the first rows of a table."""
+
+import csv
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Any
+
+from odor_pipeline.errors import OdorError
+from odor_pipeline.tables.table import Row, Table, is_number, key, text
+
+SAMPLE = 60  # rows
+
+
+@dataclass(frozen=True)
+class Expected:
+    """What the caller knows of the table, which tells a header from a title and from data."""
+
+    names: Collection[str] = ()  # keys of columns that it would recognise
+    is_data: Callable[[str], bool] = lambda cell: False  # true of a cell that cannot be a column name
+
+
+def delimited(name: str, lines: Iterator[str], expected: Expected) -> Table:
+    head = list(islice(lines, SAMPLE))
+    separator = max("\t;,|\x1f", key=lambda candidate: _fit(head, candidate, expected))  # \x1f: a single column
+    reader = csv.reader(chain(head, lines), delimiter=separator, strict=True)
+
+    def rows() -> Iterator[Row]:
+        line = 1
+        try:
+            for cells in reader:
+                yield Row(line, [_unquoted(cell) for cell in cells])
+                line = reader.line_num + 1
+        except csv.Error as error:
+            raise OdorError(f"{name}, line {line}: {error}; look for a stray quotation mark") from error
+
+    return under_header(name, rows(), expected, separator)
+
+
+def under_header(name: str, rows: Iterable[Row], expected: Expected, separator: str = ",") -> Table:
+    """The rows below the header, each as wide as it is. Titles above it and empty rows are passed over."""
+    filled = (row for row in rows if _width(row.cells))
+    head = list(islice(filled, SAMPLE))
+    if not head:
+        raise OdorError(f"{name} is empty")
+    start, named = _header([row.cells for row in head], expected)
+    header = head[start].cells
+    if not named and (any(expected.is_data(text(cell)) for cell in header) or all(map(is_number, header))):
+        header = [""] * len(header)
+    else:
+        start += 1
+    used = max(_width(row.cells) for row in head[max(start - 1, 0) :])
+    columns = unique_names(header[:used])
+    body = (row for row in chain(head[start:], filled) if row.cells != header)  # files joined end to end
+    return Table(name, columns, (_fitted(row, len(columns), separator) for row in body))
+
+
+def unique_names(names: Iterable[Any]) -> list[str]:
+    columns: dict[str, None] = {}
+    for position, name in enumerate(names, 1):
+        column = text(name) or f"column_{position}"
+        while column in columns:
+            column = f"{column}_{position}"
+        columns[column] = None
+    return list(columns)
+
+
+def _unquoted(cell: str) -> str:
+    """People type `a, "b"`; the csv module keeps quotes that follow a space."""
+    return cell[2:-1] if cell.startswith(' "') and cell.endswith('"') else cell
+
+
+def _width(cells: list[Any]) -> int:
+    """The position of the last cell that holds anything."""
+    return next((len(cells) - back for back, cell in enumerate(reversed(cells)) if text(cell)), 0)
+
+
+def _header(rows: list[list[Any]], expected: Expected) -> tuple[int, bool]:
+    """Which row is the header, and whether it names a column that the caller knows."""
+    counts = [sum(bool(text(cell)) for cell in cells) for cells in rows]
+    usual = sorted(counts)[len(counts) // 2]
+    named = [index for index, cells in enumerate(rows) if any(key(cell) in expected.names for cell in cells)]
+    if named:
+        return next((index for index in named if counts[index] >= usual), named[0]), True
+    wide = (i for i, cells in enumerate(rows) if counts[i] > usual / 2 or any(expected.is_data(text(c)) for c in cells))
+    return next(wide), False
+
+
+def _fit(head: list[str], separator: str, expected: Expected) -> tuple[bool, bool, float, int]:
+    """How well a separator explains the first lines; more is better."""
+    try:
+        rows = [cells for cells in csv.reader(head, delimiter=separator) if _width(cells)]
+    except csv.Error:
+        rows = []
+    if not rows or (separator in ",;" and rows[0][0].startswith("InChI=")):  # an InChI holds both
+        return False, False, 0, 0
+    start, named = _header(rows, expected)
+    width = len(rows[start])
+    even = sum(len(cells) == width for cells in rows[start:]) / len(rows[start:])
+    return named, width > 1 and (named or even > 0.8), even, width
+
+
+def _fitted(row: Row, width: int, separator: str) -> Row:
+    cells = row.cells
+    if len(cells) == width:
+        return row
+    if _width(cells) <= width:
+        return Row(row.line, [*cells, *[None] * width][:width])
+    joined = [*cells[: width - 1], separator.join("" if cell is None else str(cell) for cell in cells[width - 1 :])]
+    problem = f"the row has {len(cells)} cells but the header has {width}; put quotes around text with {separator!r}"
+    return Row(row.line, joined, problem if width > 1 else "")

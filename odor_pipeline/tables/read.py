@@ -1,0 +1,184 @@
+"""The one way that users' tables are read, whatever their format."""
+
+import json
+import zipfile
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from odor_pipeline.errors import OdorError
+from odor_pipeline.tables.files import check_size, lines, magic, unpacked
+from odor_pipeline.tables.layout import Expected, delimited, under_header, unique_names
+from odor_pipeline.tables.table import Row, Table, key, text
+
+MAX_WORKBOOK = 500 * 10**6  # bytes once unzipped: a workbook cannot be streamed
+WORKBOOK, PARQUET = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"), b"PAR1"
+
+
+@contextmanager
+def read_table(path: Path, expected: Expected, limit: int | None = None) -> Iterator[Table]:
+    with unpacked(path, limit) as plain:
+        table = _open(plain, expected, limit)
+        if not table.sample(1):
+            raise OdorError(f"{table.name} is empty below its header ({', '.join(table.columns)[:200]})")
+        yield table
+
+
+def from_frame(frame: Any) -> Table:
+    if frame.empty:
+        raise OdorError("the DataFrame is empty")
+    cells = frame.astype(object).where(frame.notna(), None).itertuples(index=False)
+    return Table(
+        "the DataFrame", unique_names(frame.columns), (Row(line, list(row)) for line, row in enumerate(cells, 1))
+    )
+
+
+def _from_arrow(name: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> Table:
+    columns = unique_names(schema.names)
+
+    def cells() -> Iterator[tuple[Any, ...]]:
+        try:
+            for batch in batches:
+                yield from zip(*(column.to_pylist() for column in batch.columns))
+        except (pa.ArrowException, OSError) as error:
+            raise OdorError(f"{name} is damaged: {error}") from error
+
+    rows = (Row(line, list(row)) for line, row in enumerate(cells(), 1))
+    return Table(name, columns, rows, dict(zip(columns, schema.types)))
+
+
+def _open(path: Path, expected: Expected, limit: int | None) -> Table:
+    if magic(path).startswith(WORKBOOK):
+        return _workbook(path, expected, limit or MAX_WORKBOOK)
+    if magic(path).startswith(PARQUET):
+        return _parquet(path, limit)
+    head = [line.strip() for _, line in zip(range(5), lines(path))]
+    first, suffix = next(filter(None, head), ""), path.suffix.lower()
+    if suffix in {".sdf", ".sd", ".mol"} or any(line.endswith(("V2000", "V3000")) for line in head):
+        return _sdf(path)
+    if first.startswith("{"):
+        return _json_lines(path)
+    token, _, rest = first.partition(" ")
+    if suffix in {".smi", ".smiles", ".ism"} or (not suffix and rest and expected.is_data(token)):
+        return _smi(path)
+    return delimited(path.name, lines(path), expected)
+
+
+def _workbook(path: Path, expected: Expected, limit: int) -> Table:
+    from python_calamine import CalamineError, load_workbook
+
+    def value(cell: Any) -> Any:
+        return int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53 else cell
+
+    try:
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                check_size(path.name, sum(member.file_size for member in archive.infolist()), limit)
+        with path.open("rb") as file:
+            book = load_workbook(file)
+            sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise OdorError(f"{path.name} is not a readable workbook: {error}") from error
+    filled = [name for name, rows in sheets.items() if rows]
+    known = [name for name in filled if any(key(cell) in expected.names for row in sheets[name][:20] for cell in row)]
+    if len(chosen := known or filled) > 1:
+        raise OdorError(f"{path.name} has data on several sheets ({', '.join(chosen)}); save each as its own file")
+    grid = sheets[chosen[0]] if chosen else []
+    margin = min((next((i for i, cell in enumerate(row) if text(cell)), len(row)) for row in grid), default=0)
+    cells = (Row(line, [None if c == "" else value(c) for c in row[margin:]]) for line, row in enumerate(grid, 1))
+    table = under_header(path.name, cells, expected)
+    rows = list(table.rows)
+    table.rows, table.types = iter(rows), _types(dict(zip(table.columns, row.cells)) for row in rows)
+    return table
+
+
+def _parquet(path: Path, limit: int | None) -> Table:
+    import pyarrow.parquet as pq
+
+    try:
+        file = pq.ParquetFile(path)
+    except (pa.ArrowException, OSError) as error:
+        raise OdorError(f"{path.name} is not a readable Parquet file: {error}") from error
+    packed = sum(file.metadata.row_group(index).total_byte_size for index in range(file.num_row_groups))
+    check_size(path.name, max(packed, 8 * file.metadata.num_rows * file.metadata.num_columns), limit)
+    return _from_arrow(path.name, file.schema_arrow, file.iter_batches(4096))
+
+
+def _json_lines(path: Path) -> Table:
+    def objects() -> Iterator[tuple[int, dict[str, Any], str]]:
+        for number, line in enumerate(lines(path), 1):
+            if line.strip():
+                try:
+                    yield number, {**json.loads(line)}, ""
+                except (ValueError, TypeError, RecursionError):
+                    yield number, {}, f"line {number} is not a JSON object: {line.strip()[:80]}"
+
+    types = _types(record for _, record, _ in objects())
+    rows = (Row(line, [record.get(column) for column in types], problem) for line, record, problem in objects())
+    return Table(path.name, list(types), rows, types)
+
+
+def _types(records: Iterable[dict[str, Any]]) -> dict[str, pa.DataType]:
+    """Each column's Arrow type: text, unless all its values are of one other kind."""
+    seen: dict[str, set[type]] = defaultdict(set)
+    for record in records:
+        for column, cell in record.items():
+            if cell is not None:
+                seen[column].add(str if isinstance(cell, int) and abs(cell) >= 2**53 else type(cell))
+    kinds = [({bool}, pa.bool_()), ({int}, pa.int64()), ({int, float}, pa.float64()), ({date}, pa.date32())]
+    return {name: next((kind for fits, kind in kinds if found <= fits), pa.string()) for name, found in seen.items()}
+
+
+def _smi(path: Path) -> Table:
+    def rows() -> Iterator[Row]:
+        for number, line in enumerate(lines(path), 1):
+            cells = line.strip().split(maxsplit=1)
+            if cells and not cells[0].startswith("#") and "smiles" not in key(cells[0]):
+                yield Row(number, [*cells, None][:2])
+
+    return Table(path.name, ["smiles", "name"], rows(), structure="smiles")
+
+
+def _sdf(path: Path) -> Table:
+    from rdkit import Chem, rdBase
+
+    def blocks() -> Iterator[tuple[int, list[str]]]:
+        block: list[str] = []
+        number = 0
+        for number, line in enumerate(lines(path), 1):
+            if line.startswith("$$$$"):
+                yield number - len(block), block
+                block = []
+            else:
+                block.append(line.rstrip("\r\n"))
+        if any(block):
+            yield number - len(block) + 1, block
+
+    def fields(block: list[str]) -> dict[str, str]:
+        """The data items, read apart from the structure so that a bad structure keeps them."""
+        found, name = defaultdict(list), ""
+        for line in block:
+            if line.startswith(">") and "<" in line:
+                name = line.partition("<")[2].partition(">")[0]
+            elif name and line:
+                found[name].append(line)
+            else:
+                name = ""
+        return {name: "\n".join(values) for name, values in found.items()}
+
+    tags = list({tag: None for _, block in blocks() for tag in fields(block)})
+    *_, title, structure = unique_names([*tags, "title", "structure"])
+
+    def rows() -> Iterator[Row]:
+        for line, block in blocks():
+            with rdBase.BlockLogs():
+                molecule = Chem.MolFromMolBlock("\n".join([*block, ""]))
+            own = [block[0] if block else None, molecule and Chem.MolToSmiles(molecule)]
+            yield Row(line, [*own, *map(fields(block).get, tags)], "" if molecule else "not a valid molfile record")
+
+    return Table(path.name, [title, structure, *tags], rows(), structure=structure)

@@ -1,0 +1,1 @@
+"""Versioned artifacts in DuckDB; the only package that opens the file."""

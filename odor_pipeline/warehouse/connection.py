@@ -1,0 +1,107 @@
+"""Short connections under one lock, since any DuckDB connection shuts other processes out."""
+
+import os
+import re
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import duckdb
+from filelock import BaseFileLock, FileLock
+
+from odor_pipeline.errors import OdorError
+from odor_pipeline.home import Home, replacing
+from odor_pipeline.warehouse import schema
+
+Connection = duckdb.DuckDBPyConnection
+
+STORAGE = "v1.4.0"  # so that DuckDB 1.4 clients can open the file too
+_CONFIG: dict[str, Any] = {"autoinstall_known_extensions": False, "memory_limit": "1GB"}
+_SEALED: dict[str, Any] = {"enable_external_access": False, "lock_configuration": True}
+
+
+@cache
+def lock(path: Path) -> BaseFileLock:
+    """Re-entrant within a thread, and released by the system if the holder dies."""
+    return FileLock(path)
+
+
+@contextmanager
+def connect(home: Home, write: bool = False) -> Iterator[Connection]:
+    """A connection; for writing, one transaction."""
+    with lock(home.lock("warehouse")):
+        try:
+            if not home.warehouse.exists():
+                _create(home.warehouse)
+            with open_file(home.warehouse, read_only=not write) as connection:
+                if write:
+                    connection.begin()
+                yield connection
+                if write:
+                    connection.commit()
+        except (duckdb.IOException, duckdb.FatalException, duckdb.TransactionException) as error:
+            raise OdorError(f"the warehouse {home.warehouse} is as it was; {first_line(error)}") from error
+
+
+@contextmanager
+def open_file(path: Path, read_only: bool, sealed: bool = False) -> Iterator[Connection]:
+    """Open a warehouse, waiting a while for any outside client to let go of it."""
+    patience = float(os.environ.get("ODOR_LOCK_TIMEOUT", 30))
+    deadline = time.monotonic() + patience
+    while True:
+        try:
+            connection = duckdb.connect(path, read_only=read_only, config=_SEALED if sealed else _CONFIG)
+            break
+        except duckdb.IOException as error:
+            if "lock" not in str(error).replace(str(path), "").lower():
+                raise OdorError(f"cannot open the warehouse: {first_line(error)}") from error
+            if time.monotonic() > deadline:
+                holder = re.search(r"held in (.*?\(PID \d+\))", str(error))
+                raise OdorError(
+                    f"{holder[1] if holder else 'another process'} has held {path} open for {patience:g} s; "
+                    "close it, and give it the file from `odor snapshot` instead"
+                ) from error
+            time.sleep(0.2)
+    with connection:
+        try:
+            ((found,),) = connection.execute("SELECT version FROM store.format").fetchall()
+        except duckdb.CatalogException as error:
+            raise OdorError(f"{path} is a DuckDB file, but not an odor-pipeline warehouse") from error
+        if found > schema.FORMAT:
+            raise OdorError(f"{path} has format {found}, and this odor-pipeline reads up to {schema.FORMAT}; upgrade")
+        yield connection
+
+
+def snapshot(home: Home) -> Path:
+    """A read-only copy of the warehouse as it now stands, made again only if it has changed."""
+    require(home)
+    with lock(home.lock("warehouse")):
+        if home.warehouse.with_suffix(".duckdb.wal").exists():
+            with open_file(home.warehouse, read_only=False):
+                pass  # closing folds in the commits that a killed run left in the log
+        # A new name each time: DuckDB would hand a process that has the old copy open that same copy again.
+        copy = home.folder("snapshots") / f"odor-{home.warehouse.stat().st_mtime_ns}.duckdb"
+        if not copy.exists():
+            for older in copy.parent.glob("odor-*.duckdb"):
+                older.unlink()
+            with replacing(copy) as partial:
+                shutil.copyfile(home.warehouse, partial)
+    return copy
+
+
+def require(home: Home) -> None:
+    if not home.warehouse.exists():
+        raise OdorError(f"there is no warehouse in {home.root}; run `odor run` first, or set ODOR_HOME")
+
+
+def first_line(error: Exception) -> str:
+    return " ".join(str(error).partition("\n\n")[0].split())
+
+
+def _create(path: Path) -> None:
+    with replacing(path) as partial, duckdb.connect(partial, config={"storage_compatibility_version": STORAGE}) as new:
+        new.execute(f"BEGIN; {schema.definition()} COMMIT;")

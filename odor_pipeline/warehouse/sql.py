@@ -1,0 +1,37 @@
+"""Users' queries, which can change nothing."""
+
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+
+from odor_pipeline.errors import OdorError
+from odor_pipeline.home import Home
+from odor_pipeline.warehouse.connection import first_line, lock, open_file, require, snapshot
+
+# A read-only database still lets COPY write over its own file. CREATE can make only temporary things, as PIVOT does.
+_ALLOWED = {duckdb.StatementType.SELECT, duckdb.StatementType.CREATE}
+
+
+def on_warehouse(home: Home, sql: str) -> pa.Table:
+    """Quick to start, but a refresh waits while it runs."""
+    require(home)
+    with lock(home.lock("warehouse")):
+        return _query(home.warehouse, sql)
+
+
+def on_snapshot(home: Home, sql: str) -> pa.Table:
+    return _query(snapshot(home), sql)
+
+
+def _query(path: Path, sql: str) -> pa.Table:
+    with open_file(path, read_only=True, sealed=True) as connection:
+        try:
+            kinds = [statement.type for statement in connection.extract_statements(sql)]
+            if not kinds or kinds[-1] != duckdb.StatementType.SELECT or not set(kinds) <= _ALLOWED:
+                raise OdorError(
+                    "the warehouse is read-only here: give a query, such as SELECT, DESCRIBE or SHOW TABLES"
+                )
+            return connection.execute(sql).to_arrow_table()
+        except duckdb.Error as error:
+            raise OdorError(first_line(error)) from error
