@@ -51,7 +51,7 @@ def find(
     top: int = 20,
     model: str | Path | None = None,
 ) -> "pd.DataFrame":
-    """Rank the known molecules, or a library, by how likely each is to have all the descriptors and none of `without`."""
+    """Rank the known molecules, or a library, by the chance of having all the descriptors and none of `without`."""
     wanted, unwanted = ([terms] if isinstance(terms, str) else terms for terms in (descriptors, without))
     return ranked(open_model(model), wanted, unwanted, library, column, top)[0].to_pandas()
 
@@ -160,13 +160,14 @@ def from_qcm(path: Path, model: str | Path | None) -> "tuple[Predictor, pa.Table
 
 
 def _instrument_of(run: Any) -> str:
-    """The instrument with a model that a run belongs to: the one that it names or, if it names none, has the channels of."""
+    """The instrument that a run names or, if it names none, has the channels of. It must have a model."""
     from odor_pipeline.experiments.definition import MIN_QCM_MOLECULES
     from odor_pipeline.warehouse.store import Warehouse
 
     home = Home.current()
     vectors = Warehouse(home).current().get(("qcm_vectors", "")) if home.warehouse.exists() else None
-    channels, labelled = (vectors.summary[key] if vectors else {} for key in ("channels", "labelled"))
+    summary = vectors.summary if vectors else {}
+    channels, labelled = summary.get("channels", {}), summary.get("labelled", {})
     alike = [name for name in channels if channels[name] == run.channels and not run.names_instrument]
     if run.instrument not in channels and len(alike) > 1:
         raise OdorError(f"{' and '.join(alike)} have these channels; say which it was in a column `instrument`")

@@ -27,7 +27,7 @@ def with_structures(records: pd.DataFrame, directory: Directory | None = None) -
 
 
 def directory_of(records: pd.DataFrame) -> Directory:
-    """Every name and CAS number in the records. Among stereoisomers, a name means the one most often recorded for it."""
+    """Every name and CAS number in the records. Among stereoisomers, a name means the one most often recorded."""
     seen: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
     for name, aliases, smiles, key in zip(records["name"], records.aliases, records.smiles, records.inchikey):
         for identifier in sorted({normalise(each) for each in (name, *aliases) if smiles and each}):

@@ -23,10 +23,8 @@ def canonical(written: str) -> str:
         stray = next(character for character in written if not " " <= character <= "~")
         raise OdorError(f"holds the character U+{ord(stray):04X}, which no SMILES has")
     with rdBase.BlockLogs():
-        if written.startswith("InChI="):
-            molecule = Chem.MolFromInchi(written)
-        else:
-            molecule = Chem.MolFromSmiles(written, _STRICT)
+        inchi = written.startswith("InChI=")
+        molecule = Chem.MolFromInchi(written) if inchi else Chem.MolFromSmiles(written, _STRICT)
         if molecule is None:
             raise OdorError(_diagnosis(written))
     if not molecule.GetNumHeavyAtoms() or molecule.HasSubstructMatch(_WILDCARD):

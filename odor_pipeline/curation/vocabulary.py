@@ -14,7 +14,7 @@ _QUALIFIERS = set(_WORDS["qualifiers"])
 
 
 def recipe_term(term: str, vocabulary: Collection[str]) -> str:
-    """Rewrite a term by the rules of SimonEnsemble/Leffingwell_Goodscents_combine; a later rule overrides an earlier."""
+    """Rewrite a term by the rules of SimonEnsemble/Leffingwell_Goodscents_combine; the last rule that fits wins."""
     words, new = term.split(), term
     if len(words) == 3 and words[0] == words[2]:
         new = words[0]

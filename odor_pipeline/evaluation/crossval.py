@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from odor_pipeline.evaluation.metrics import macro_auroc
+from odor_pipeline.evaluation.metrics import micro_auroc
 from odor_pipeline.evaluation.splits import Split
 from odor_pipeline.models import calibration
 from odor_pipeline.models.ensemble import FAMILIES, calibrated, family
@@ -111,7 +111,7 @@ def _fit(problem: Problem, fit: Fit) -> tuple[Arrays, dict[int, np.ndarray]]:
     validation = None
     if not problem.split.refit:  # only here is the validation fold never a test fold too
         held = problem.rows(frozenset(problem.split.inner))
-        validation = problem.inputs[held], partial(macro_auroc, problem.y[held])
+        validation = problem.inputs[held], partial(micro_auroc, problem.y[held])
     task = Task(problem.inputs[train], problem.y[train], int(seed.generate_state(1)[0]), validation, problem.groups)
     arrays = family(settings.family).fit(settings, task)
     model = family(settings.family).Model(settings.model_dump(), arrays)

@@ -58,6 +58,10 @@ def macro_auroc(y: np.ndarray, p: np.ndarray) -> float:
     return float(mean(by_descriptor(y, p, np.ones((len(y), 1)))[0])[0])
 
 
+def micro_auroc(y: np.ndarray, p: np.ndarray) -> float:
+    return float(ranking(y, p, np.ones((len(y), 1)))[0][0])
+
+
 def score_fold(
     y: np.ndarray, p: np.ndarray, thresholds: np.ndarray, threshold: np.ndarray, weights: np.ndarray
 ) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
@@ -94,6 +98,11 @@ def mean(values: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
     """Over the first axis, leaving out what is undefined."""
     with warnings.catch_warnings(action="ignore"):
         return np.nanmean(values, axis=0)
+
+
+def centred(values: np.ndarray) -> np.ndarray:
+    """The resamples, moved so that their mean is the estimate. Resampling rare positives biases precision upwards."""
+    return values[1:] - mean(values[1:]) + values[0]
 
 
 def interval(samples: np.ndarray) -> tuple[float, float]:

@@ -22,7 +22,13 @@ PRESETS: dict[str, dict[str, Any]] = {
     "default": {"features": ["hume", "morgan", "atom_pairs"], "members": [Mlp(), Forest()]},
     "thorough": {
         "features": ["hume", "morgan", "atom_pairs", "graph"],
-        "members": [Mlp(), Forest(), Kernel(), Graph(network="gine")],
+        "members": [
+            Mlp(),
+            Mlp(hidden=[512, 512], epochs=50, learning_rate=1e-3, input_dropout=0.35, dropout=0.55),
+            Forest(trees=200, feature_share=0.1),
+            Kernel(),
+            Graph(network="gine", layers=4, soften=0.3, weight_decay=1),
+        ],
     },
 }
 
@@ -71,7 +77,10 @@ class ModelExperiment(Settings):
             families == {"graph"} or bool(dense) or sparse or not structure, "features: only graph members read `graph`"
         )
         _require(sparse or all(each.loss != "cil" for each in graphs), "features: the cil loss needs a fingerprint")
-        _require(bool(dense) or not any(each.side_task for each in graphs), "features: a side task needs descriptors")
+        _require(
+            bool(dense) or not any(each.side_task for each in graphs),
+            "features: a graph member needs hume, or `side_task: 0`",
+        )
         _require(self.holdout or all(each.loss != "hil" for each in graphs), "holdout: must be true for the hil loss")
         _require(
             self.split != "published" or self.dataset == "leffingwell", "split: only leffingwell has a published one"

@@ -35,7 +35,9 @@ def tables(prepared: Prepared, outcome: Outcome, morgan: Any) -> dict[str, pd.Da
         "calibration_error": metrics.calibration_error(curve),
         "calibration_error_above_0.1": metrics.calibration_error(curve, 0.1),
     }
-    rows_of_metrics = [(name, s[0], *metrics.interval(s[1:]), s[1:]) for name, s in sampled.items()]
+    rows_of_metrics = [
+        (name, s[0], *metrics.interval(metrics.centred(s)), metrics.centred(s)) for name, s in sampled.items()
+    ]
     found = {
         "metrics": pd.DataFrame(
             rows_of_metrics + [(name, value, None, None, None) for name, value in single.items()],
@@ -66,10 +68,17 @@ def tables(prepared: Prepared, outcome: Outcome, morgan: Any) -> dict[str, pd.Da
 
 
 def _by_domain(prepared: Prepared, p: np.ndarray, morgan: Any) -> pd.DataFrame:
-    """Accuracy by a held-out molecule's similarity to its nearest training molecule, and by `in_domain`."""
+    """Accuracy by a held-out molecule's similarity to its nearest training molecule, and by `in_domain`.
+
+    Molecules recorded as odorless are left out. Most are out of the domain, and they are so easy to call that they
+    would hide how the model does on the smell of the others.
+    """
+    smells = ~(prepared.problem.y[:, np.array(prepared.descriptors) == "odorless"] == 1).any(1)
     split, rows, similarity = prepared.problem.split, [], []
     for fold in split.tested:
-        rows.append(np.random.default_rng(0).permutation(np.flatnonzero(split.fold == fold))[:MAX_DOMAIN_ROWS])
+        rows.append(
+            np.random.default_rng(0).permutation(np.flatnonzero((split.fold == fold) & smells))[:MAX_DOMAIN_ROWS]
+        )
         similarity.append(
             domain.nearest(Tanimoto(morgan[np.flatnonzero(split.fold != fold)]), morgan[rows[-1]])[1][:, 0]
         )

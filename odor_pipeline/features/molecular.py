@@ -16,8 +16,8 @@ from odor_pipeline.models.graph_batches import Graphs
 
 Vectors = Sequence[np.ndarray]
 
-# Mordred's detour matrix and molecular IDs walk every path, which in a cage takes for ever. Mordred gives up by the
-# clock; leaving them empty past this many rings in one fused system gives the same values on every run.
+# Four of Mordred's modules walk every path, which in a cage takes minutes or for ever. Mordred gives up by the clock;
+# leaving them empty past this many rings in one fused system gives the same values on every run.
 MAX_FUSED_RINGS = 12
 
 
@@ -58,7 +58,7 @@ def _calculators() -> tuple[Any, Any]:
     from mordred import Calculator, descriptors
 
     full = Calculator(descriptors, ignore_3D=True, config={"timeout": float("inf")})
-    exhaustive = ("mordred.DetourMatrix", "mordred.MolecularId")
+    exhaustive = [f"mordred.{module}" for module in ("Chi", "DetourMatrix", "MolecularId", "PathCount")]
     return full, Calculator([each for each in full.descriptors if type(each).__module__ not in exhaustive])
 
 
@@ -121,7 +121,7 @@ FEATURIZERS = {
     "hume": hume("default-v2"),
     "morgan": _fingerprint(partial(generators.GetMorganGenerator, radius=2), 2048),
     "atom_pairs": _fingerprint(generators.GetAtomPairGenerator, 2048),
-    "stereo": _fingerprint(partial(generators.GetMorganGenerator, radius=1), 2048, stereo=True),
+    "stereo": _fingerprint(partial(generators.GetMorganGenerator, radius=2), 2048, stereo=True),
     "ecfp6_bits": _fingerprint(partial(generators.GetMorganGenerator, radius=3), 1024, counts=False),
     "ecfp6_counts": _fingerprint(partial(generators.GetMorganGenerator, radius=3), 1024),
     "path_bits": _fingerprint(generators.GetRDKitFPGenerator, 1024, counts=False),

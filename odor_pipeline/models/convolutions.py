@@ -1,6 +1,7 @@
 """torch-geometric's layers, with their own parameters and outputs, computed in ways that suit small molecules."""
 
 import warnings
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -116,4 +117,4 @@ class Gine(GINEConv):
         return self.nn(x.index_add(0, batch.edge_index[1], messages.relu()))
 
 
-CONVOLUTIONS = {"gcn": Gcn, "sage": Sage, "mpnn": Mpnn, "gine": Gine}
+CONVOLUTIONS: dict[str, Callable[[int], nn.Module]] = {"gcn": Gcn, "sage": Sage, "mpnn": Mpnn, "gine": Gine}

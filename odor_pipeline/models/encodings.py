@@ -5,6 +5,7 @@ Each maps (atoms, A) to (atoms, `width`).
 
 from collections.abc import Callable
 from math import pi
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -101,7 +102,7 @@ def _waves(angles: Tensor) -> Tensor:
     return torch.cat([angles.cos(), angles.sin()], dim=-1)
 
 
-ENCODINGS: dict[str, Callable[[int, float], Plain | nn.Module]] = {
+ENCODINGS: dict[str, Callable[[int, float], Any]] = {
     "none": Plain,
     "hmfm": Harmonic,
     "grff": GaussianFourier,

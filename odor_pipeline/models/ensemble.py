@@ -43,7 +43,7 @@ class Ensemble:
             self.fits.append([family(settings["family"]).Model(settings, scoped(fits, n)) for n in numbers])
 
     def __call__(self, inputs: Inputs) -> Prediction:
-        # BLAS rounds the rows left over from its tiles differently. Whole tiles give a molecule one result in any batch.
+        # BLAS rounds the rows left over from its tiles differently. Whole tiles give a row one result in any batch.
         rows = len(inputs)
         padded = inputs[np.arange(rows + -rows % 32) % rows] if rows % 32 else inputs
         outputs = [[fit(padded) for fit in member] for member in self.fits]

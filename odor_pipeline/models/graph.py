@@ -22,8 +22,8 @@ class GraphNetwork(nn.Module):
     def __init__(self, settings: Graph, outputs: int) -> None:
         super().__init__()
         width = settings.width
-        self.encoding: Any = ENCODINGS[settings.encoding](ATOM_FEATURES, settings.sigma)
-        self.embed = nn.Linear(self.encoding.width, width)
+        self.encoding = encoding = ENCODINGS[settings.encoding](ATOM_FEATURES, settings.sigma)
+        self.embed = nn.Linear(encoding.width, width)
         self.convolutions = nn.ModuleList(CONVOLUTIONS[settings.network](width) for _ in range(settings.layers))
         self.norms = nn.ModuleList(nn.BatchNorm1d(width) for _ in range(settings.layers))
         self.head = nn.Sequential(

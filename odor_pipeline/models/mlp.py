@@ -26,13 +26,9 @@ def fit(settings: "Mlp", task: Task) -> Arrays:
     layers = network(x.shape[1], y.shape[1], settings)
     training.start_at_prior(layers[-1], task.y)
     layers.to(device)
-    dropped = round(256 * settings.input_dropout)
 
     def loss(rows: np.ndarray) -> dict[str, torch.Tensor]:
-        # Random bytes make a dropout mask several times faster than torch's generator does on the CPU.
-        kept = np.frombuffer(rng.bytes(len(rows) * x.shape[1]), np.uint8).reshape(len(rows), -1) >= dropped
-        mask = torch.from_numpy(kept * np.float32(256 / (256 - dropped))).to(device)
-        return {"bce": masked_bce(layers(x[rows] * mask), y[rows]).sum()}
+        return {"bce": masked_bce(layers(training.dropped(x[rows], settings.input_dropout)), y[rows]).sum()}
 
     def exported() -> Arrays:
         return prefixed(scaler, "scaler") | folded(layers)

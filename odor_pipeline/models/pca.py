@@ -1,4 +1,4 @@
-"""Debnath et al.'s preprocessing: min-max scaling where they use it, then the components that hold 95% of the variance."""
+"""Debnath et al.'s preprocessing: min-max scaling where they use it, then PCA to 95% of the variance."""
 
 import numpy as np
 from sklearn.decomposition import PCA

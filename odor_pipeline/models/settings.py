@@ -22,7 +22,7 @@ class Network(Learner):
     batch_size: Annotated[int, Field(ge=2)] = 128
     learning_rate: PositiveFloat = 2e-3  # the peak of one cycle
     weight_decay: NonNegativeFloat = 0.1
-    patience: PositiveInt = 10  # epochs without a better validation score; only a `holdout` experiment stops early
+    patience: PositiveInt = 15  # epochs without a better validation score; only a `holdout` experiment stops early
 
 
 class Mlp(Network):
@@ -74,11 +74,12 @@ class Graph(Network):
     layers: PositiveInt = 3
     head: PositiveInt = 512
     dropout: Share = 0.3
-    side_task: NonNegativeFloat = 0.0  # the weight of also predicting the molecular descriptors
+    side_task: NonNegativeFloat = 0.5  # the weight of also predicting the molecular descriptors
     soften: Share = 0.0
-    epochs: PositiveInt = 50
+    epochs: PositiveInt = 40
     batch_size: Annotated[int, Field(ge=2)] = 64
     learning_rate: PositiveFloat = 3e-3
+    weight_decay: NonNegativeFloat = 1.5
 
 
 Member = Annotated[Mlp | Forest | Kernel | Graph, Field(discriminator="family")]

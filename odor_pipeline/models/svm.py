@@ -7,7 +7,7 @@ from sklearn.svm import SVC, OneClassSVM
 
 from odor_pipeline.models.pca import reducer
 
-GRIDS = {"binary": (0.1, 1.0, 10.0), "one_class": (0.05, 0.2, 0.5)}  # C, and ν
+GRIDS = {"binary": (0.1, 1.0, 10.0), "one_class": (0.1, 0.5)}  # C, and ν
 
 Kernels = tuple[np.ndarray, np.ndarray]  # training rows by training rows, and test rows by training rows
 

@@ -25,6 +25,15 @@ def start_at_prior(output: nn.Linear, y: np.ndarray) -> None:
     output.bias.data = torch.from_numpy(logit(prior(y)))
 
 
+def dropped(x: Tensor, share: float) -> Tensor:
+    """Dropout, to the nearest 1/256. One random byte an entry is several times faster than torch's own on the CPU."""
+    if not (below := min(round(256 * share), 255)):
+        return x
+    words = torch.empty(x.numel() // 8 + 1, dtype=torch.int64, device=x.device).random_(-(2**63), None)
+    kept = words.view(torch.uint8)[: x.numel()].view(x.shape).ge_(below)
+    return x * kept.to(x.dtype).mul_(256 / (256 - below))
+
+
 def train(
     module: nn.Module,
     loss_terms: Callable[[np.ndarray], dict[str, Tensor]],

@@ -17,7 +17,7 @@ def curves(learning: pd.DataFrame, reliability: pd.DataFrame) -> Figure:
         axis.legend(frameon=False)
     for _, values in validation.groupby("member"):
         axes[-1].plot(values.epoch, values.value)
-        axes[-1].set(title="Validation macro AUROC", xlabel="epoch")
+        axes[-1].set(title="Validation micro AUROC", xlabel="epoch")
     last.plot([0, 1], [0, 1], ":", color="grey")
     error = 1.96 * (reliability.observed * (1 - reliability.observed) / reliability.cases) ** 0.5
     last.errorbar(reliability.predicted, reliability.observed, error, marker="o", markersize=3)
@@ -33,7 +33,7 @@ def by_support(descriptors: pd.DataFrame, domain: pd.DataFrame) -> Figure:
     first.set(title="Each descriptor", xlabel="molecules that have it", ylabel="AUROC", xscale="log")
     first.xaxis.set_major_formatter("{x:g}")
     for axis in others:
-        bars = axis.barh([f"{row.band} ({row.molecules:,})" for row in domain.itertuples()], domain.macro_auroc)
+        bars = axis.barh([f"{row.band} ({row.molecules:,})" for row in domain.itertuples()], domain.average_precision)
         axis.bar_label(bars, fmt="%.3f", padding=2)
-        axis.set(title="By nearness to the training data", xlabel="macro AUROC", xlim=(0.5, 1))
+        axis.set(title="By nearness to the training data", xlabel="a molecule's average precision", xlim=(0, 1))
     return figure

@@ -13,6 +13,7 @@ from odor_pipeline.serving.predictor import Predictor
 from odor_pipeline.sources import columns
 from odor_pipeline.sources import qcm as qcm_files
 from odor_pipeline.sources import spectra as spectrum_files
+from odor_pipeline.sources.inbox import MAX_BYTES
 from odor_pipeline.tables.files import lines, unpacked
 from odor_pipeline.tables.layout import Expected
 from odor_pipeline.tables.read import read_table
@@ -21,14 +22,16 @@ from odor_pipeline.tables.table import key
 PURE_ONLY = "validated on pure compounds only"
 
 
-def from_spectra(predictor: Predictor, path: Path) -> pa.Table:
-    with unpacked(path) as plain:
+def read_spectra(path: Path) -> list[spectrum_files.Spectrum]:
+    with unpacked(path, MAX_BYTES) as plain:
         if spectrum_files.holds_records(plain):
-            found = list(spectrum_files.parse_records(lines(plain)))
-        else:
-            with read_table(plain, Expected(columns.ALL)) as table:
-                found = spectrum_files.from_table(table)
-    if not found:
+            return list(spectrum_files.parse_records(lines(plain)))
+        with read_table(plain, Expected(columns.ALL), MAX_BYTES) as table:
+            return spectrum_files.from_table(table)
+
+
+def from_spectra(predictor: Predictor, path: Path) -> pa.Table:
+    if not (found := read_spectra(path)):
         raise OdorError(f"{path.name} holds no spectrum")
     vectors, reasons = zip(*map(spectra.checked_vector, found))
     names = [each.name or f"spectrum {number}" for number, each in enumerate(found, 1)]
@@ -36,7 +39,7 @@ def from_spectra(predictor: Predictor, path: Path) -> pa.Table:
 
 
 def read_runs(path: Path) -> list[qcm_files.Run]:
-    with read_table(path, Expected(columns.ALL)) as table:
+    with read_table(path, Expected(columns.ALL), MAX_BYTES) as table:
         naming = [i for i, name in enumerate(table.columns) if key(name) in columns.IDENTITY | columns.SAMPLE]
         return qcm_files.from_table(table, naming[0] if naming else None)
 

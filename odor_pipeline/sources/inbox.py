@@ -29,10 +29,10 @@ def settled(inbox: Path) -> tuple[dict[str, str], set[str]]:
     time.sleep(min(max(newest + SETTLE_SECONDS - time.time(), 0), SETTLE_SECONDS))
     after = listing(inbox)
     changing = {name for name in after if after[name] != before.get(name)}
-    return {name: _digest(inbox / name) for name in after if name not in changing}, changing
+    return {name: digest(inbox / name) for name in after if name not in changing}, changing
 
 
-def _digest(path: Path) -> str:
+def digest(path: Path) -> str:
     try:
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()

@@ -44,7 +44,7 @@ def published(files: dict[str, bytes]) -> list[Run]:
 
     runs = []
     for path, content in files.items():
-        grid = load_workbook(BytesIO(content)).get_sheet_by_index(0).to_python()
+        grid = load_workbook(BytesIO(content)).get_sheet_by_index(0, load_merged_cells=False).to_python()
         coatings = [text(row[3]) for row in grid if text(row[3])]
         values = np.array([row[5:] for row in grid], dtype=float)
         record = "/".join(Path(path).parts[-3:])
@@ -75,9 +75,14 @@ def from_table(table: Table, sample: int | None) -> list[Run]:
     mark = decimal_mark([row.cells[i] for row in rows for i in (*measured, time) if i is not None])
 
     groups: dict[tuple[str, str, str], list[Row]] = defaultdict(list)
+    name = device = repeat = ""
     for row in rows:
-        name, device, repeat = ("" if i is None else text(row.cells[i]) for i in (sample, instrument, replicate))
-        groups[name, device, str(row.line) if time is None and channel is None else repeat].append(row)
+        given = ["" if i is None else text(row.cells[i]) for i in (sample, instrument, replicate)]
+        if time is None and channel is None:
+            name, device, repeat = given[0], given[1], str(row.line)
+        else:  # people name only the first reading of a run
+            name, device, repeat = (new or old for new, old in zip(given, (name, device, repeat)))
+        groups[name, device, repeat].append(row)
 
     runs = []
     for (name, device, _), group in groups.items():

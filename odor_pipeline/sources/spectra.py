@@ -46,6 +46,8 @@ class Spectrum:
         method = self.first("acinstrumenttype", "instrumenttype", "ionization", "ionisation", "ionizationmode")
         energy = self.first("ionizationenergy", "ionisationenergy", "collisionenergy")
         volts = re.search(r"\d+(\.\d+)?", energy)
+        if "MASS" not in self.fields.get("datatype", "MASS").upper():
+            return f"not a mass spectrum ({self.fields['datatype']})"
         if re.search(r"\b(N?CI|ESI|APCI|APPI|FAB|FD|FI|MALDI)\b", method.upper()):
             return f"not electron ionisation ({method})"
         if volts and float(volts[0]) != 70:
@@ -99,7 +101,7 @@ def _add_peaks(spectrum: Spectrum, line: str) -> None:
     bare = re.sub(r'"[^"]*"', "", line).strip()  # peak annotations
     spaced = bare.replace(";", " ").split()
     # `55,05 100` has a decimal comma, while `55,100 57,999` are pairs.
-    commas = "peaktable" not in spectrum.fields and len(spaced) == 2 and sum("," in part for part in spaced) == 1
+    commas = "peaktable" not in spectrum.fields and len(spaced) == 2 and _one_peak(spectrum, spaced)
     parts = re.findall(r"[^\s,;:()\[\]{}]+", re.sub(r"(?<=\d),(?=\d)", ".", bare) if commas else bare)
     if "pkpeak" in spectrum.fields:
         parts = parts[:2]  # the third column is the second again, rescaled and rounded
@@ -108,6 +110,13 @@ def _add_peaks(spectrum: Spectrum, line: str) -> None:
         spectrum.peaks += zip(values[::2], values[1::2], strict=True)
     except (OdorError, ValueError):
         spectrum.problem = spectrum.problem or f"cannot read the peaks in {line[:40]!r}"
+
+
+def _one_peak(spectrum: Spectrum, parts: list[str]) -> bool:
+    """Whether two words with commas are an m/z and an intensity, judging by the peak before them."""
+    if sum(bool(re.search(r"\d,\d", part)) for part in parts) < 2:
+        return True
+    return any(mz % 1 for mz, _ in spectrum.peaks[-1:]) or parts[0].partition(",")[2].startswith("0")
 
 
 def _checked(spectrum: Spectrum) -> Spectrum:
@@ -130,7 +139,7 @@ def from_table(table: Table) -> list[Spectrum]:
     """Spectra from rows of m/z and intensity, or from one row each under m/z headings."""
     rows = list(table.rows)
     mz, intensity = table.find(columns.MZ), table.find(columns.INTENSITY)
-    if table.columns == ["column_1", "column_2"]:
+    if table.columns == ["column_1", "column_2"]:  # no header
         mz, intensity = 0, 1
     masses = [index for index, name in enumerate(table.columns) if is_number(name)]
     if (mz is None or intensity is None) and not masses:

@@ -102,9 +102,7 @@ def _inbox(context: Context) -> Artifact:
         parts["rejects"] += rejected
         accepted = sum(len(kept) for kept, _ in found.values())
         listed.append((name, digest, ", ".join(_HOLDS[table] for table in found), accepted, sum(map(len, rejected))))
-    if any(digest != files.get(name, digest) for name, digest in inbox.settled(context.home.inbox)[0].items()) and (
-        _inbox_config(context.home) != context.config
-    ):
+    if any(inbox.digest(context.home.inbox / name) != digest for name, digest in files.items()):
         raise OdorError("a file in the inbox changed while it was being read; run again")
     tables = {table: pd.concat(rows) for table, rows in parts.items()}
     tables["rejects"]["dataset"] = "inbox"

@@ -1,6 +1,7 @@
 """Find the separator and the header in the first rows of a table."""
 
 import csv
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -22,14 +23,20 @@ class Expected:
 
 def delimited(name: str, lines: Iterator[str], expected: Expected) -> Table:
     head = list(islice(lines, SAMPLE))
+    if all(re.fullmatch(r"\s*(\S*\d +\d\S*\s*)?", line) and all(map(is_number, line.split())) for line in head):
+        # Pairs of numbers between spaces, as a peak list is pasted.
+        return under_header(name, (Row(n, line.split()) for n, line in enumerate(chain(head, lines), 1)), expected, " ")
     separator = max("\t;,|\x1f", key=lambda candidate: _fit(head, candidate, expected))  # \x1f: a single column
-    reader = csv.reader(chain(head, lines), delimiter=separator, strict=True)
+    # People type `a, "b"`. The header shows whether they did; in other files, spaces are part of the cells.
+    header = next((line for line in head if any(key(cell) in expected.names for cell in line.split(separator))), "")
+    typed = f"{separator} " in header
+    reader = csv.reader(chain(head, lines), delimiter=separator, strict=True, skipinitialspace=typed)
 
     def rows() -> Iterator[Row]:
         line = 1
         try:
             for cells in reader:
-                yield Row(line, [_unquoted(cell) for cell in cells])
+                yield Row(line, cells)
                 line = reader.line_num + 1
         except csv.Error as error:
             raise OdorError(f"{name}, line {line}: {error}; look for a stray quotation mark") from error
@@ -63,11 +70,6 @@ def unique_names(names: Iterable[Any]) -> list[str]:
             column = f"{column}_{position}"
         columns[column] = None
     return list(columns)
-
-
-def _unquoted(cell: str) -> str:
-    """People type `a, "b"`; the csv module keeps quotes that follow a space."""
-    return cell[2:-1] if cell.startswith(' "') and cell.endswith('"') else cell
 
 
 def _width(cells: list[Any]) -> int:

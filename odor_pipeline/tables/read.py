@@ -1,6 +1,7 @@
 """The one way that users' tables are read, whatever their format."""
 
 import json
+import re
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -61,8 +62,8 @@ def _open(path: Path, expected: Expected, limit: int | None) -> Table:
     first, suffix = next(filter(None, head), ""), path.suffix.lower()
     if suffix in {".sdf", ".sd", ".mol"} or any(line.endswith(("V2000", "V3000")) for line in head):
         return _sdf(path)
-    if first.startswith("{"):
-        return _json_lines(path)
+    if re.match(r"\[?\s*\{", "".join(head)):
+        return _json(path, array=first.startswith("["))
     token, _, rest = first.partition(" ")
     if suffix in {".smi", ".smiles", ".ism"} or (not suffix and rest and expected.is_data(token)):
         return _smi(path)
@@ -81,7 +82,8 @@ def _workbook(path: Path, expected: Expected, limit: int) -> Table:
                 check_size(path.name, sum(member.file_size for member in archive.infolist()), limit)
         with path.open("rb") as file:
             book = load_workbook(file)
-            sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
+            loaded = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
+            sheets = {sheet.name: sheet.to_python(skip_empty_area=False) for sheet in loaded}
     except (CalamineError, zipfile.BadZipFile) as error:
         raise OdorError(f"{path.name} is not a readable workbook: {error}") from error
     filled = [name for name, rows in sheets.items() if rows]
@@ -109,16 +111,23 @@ def _parquet(path: Path, limit: int | None) -> Table:
     return _from_arrow(path.name, file.schema_arrow, file.iter_batches(4096))
 
 
-def _json_lines(path: Path) -> Table:
+def _json(path: Path, array: bool) -> Table:
+    """JSON Lines, which is streamed, or one array of objects."""
+    try:
+        items = [json.dumps(item) for item in json.loads("".join(lines(path)))] if array else None
+    except (ValueError, RecursionError) as error:
+        raise OdorError(f"{path.name} is not valid JSON: {error}") from error
+
     def objects() -> Iterator[tuple[int, dict[str, Any], str]]:
-        for number, line in enumerate(lines(path), 1):
+        for number, line in enumerate(items or lines(path), 1):
             if line.strip():
                 try:
                     yield number, {**json.loads(line)}, ""
                 except (ValueError, TypeError, RecursionError):
                     yield number, {}, f"line {number} is not a JSON object: {line.strip()[:80]}"
 
-    types = _types(record for _, record, _ in objects())
+    if not (types := _types(record for _, record, _ in objects())):
+        raise OdorError(f"{path.name} holds no JSON object; JSON Lines has one object on each line")
     rows = (Row(line, [record.get(column) for column in types], problem) for line, record, problem in objects())
     return Table(path.name, list(types), rows, types)
 
@@ -130,7 +139,15 @@ def _types(records: Iterable[dict[str, Any]]) -> dict[str, pa.DataType]:
         for column, cell in record.items():
             if cell is not None:
                 seen[column].add(str if isinstance(cell, int) and abs(cell) >= 2**53 else type(cell))
-    kinds = [({bool}, pa.bool_()), ({int}, pa.int64()), ({int, float}, pa.float64()), ({date}, pa.date32())]
+            else:
+                seen.setdefault(column, set())
+    kinds = [
+        (set(), pa.string()),
+        ({bool}, pa.bool_()),
+        ({int}, pa.int64()),
+        ({int, float}, pa.float64()),
+        ({date}, pa.date32()),
+    ]
     return {name: next((kind for fits, kind in kinds if found <= fits), pa.string()) for name, found in seen.items()}
 
 

@@ -21,7 +21,6 @@ Connection = duckdb.DuckDBPyConnection
 
 STORAGE = "v1.4.0"  # so that DuckDB 1.4 clients can open the file too
 _CONFIG: dict[str, Any] = {"autoinstall_known_extensions": False, "memory_limit": "1GB"}
-_SEALED: dict[str, Any] = {"enable_external_access": False, "lock_configuration": True}
 
 
 @cache
@@ -48,13 +47,13 @@ def connect(home: Home, write: bool = False) -> Iterator[Connection]:
 
 
 @contextmanager
-def open_file(path: Path, read_only: bool, sealed: bool = False) -> Iterator[Connection]:
+def open_file(path: Path, read_only: bool, config: dict[str, Any] = _CONFIG) -> Iterator[Connection]:
     """Open a warehouse, waiting a while for any outside client to let go of it."""
     patience = float(os.environ.get("ODOR_LOCK_TIMEOUT", 30))
     deadline = time.monotonic() + patience
     while True:
         try:
-            connection = duckdb.connect(path, read_only=read_only, config=_SEALED if sealed else _CONFIG)
+            connection = duckdb.connect(path, read_only=read_only, config=config)
             break
         except duckdb.IOException as error:
             if "lock" not in str(error).replace(str(path), "").lower():

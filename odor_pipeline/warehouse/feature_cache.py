@@ -29,7 +29,7 @@ def load(home: Home, featurizer: str, smiles: list[str]) -> list[np.ndarray]:
     with connect(home) as connection:
         connection.register("wanted", pa.table({"smiles": smiles}))
         query = "SELECT smiles, vector FROM store.feature_cache SEMI JOIN wanted USING (smiles) WHERE featurizer = ?"
-        vectors = {}
-        for batch in connection.execute(query, [featurizer]).to_arrow_reader(4096):
+        vectors: dict[str, np.ndarray] = {}
+        for batch in connection.sql(query, params=[featurizer]).to_arrow_reader(4096):
             vectors.update(zip(batch["smiles"].to_pylist(), batch["vector"].to_numpy(zero_copy_only=False)))
     return [vectors[each] for each in smiles]

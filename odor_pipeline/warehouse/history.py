@@ -17,7 +17,8 @@ WITH things AS (
     UNION ALL SELECT 'label', smiles || ': ' || descriptor, NULL, version FROM history.labels
     UNION ALL SELECT 'metric', metric, value, version FROM history.metrics
 ), old AS (FROM things WHERE version IN ($1, $3)), new AS (FROM things WHERE version IN ($2, $4))
-SELECT kind, CASE WHEN old.version IS NULL THEN 'added' WHEN new.version IS NULL THEN 'removed' ELSE 'changed' END AS change,
+SELECT kind,
+       CASE WHEN old.version IS NULL THEN 'added' WHEN new.version IS NULL THEN 'removed' ELSE 'changed' END AS change,
        item, old.value AS old, new.value AS new
 FROM old FULL JOIN new USING (kind, item)
 WHERE old.version IS NULL OR new.version IS NULL OR old.value != new.value
@@ -28,7 +29,8 @@ ORDER BY list_position(['metric', 'molecule', 'label'], kind), change, item
 _VERSIONS = """
 SELECT coalesce(nullif(partition_key, ''), asset) AS name, version, date_trunc('second', min(created_at)) AS created_at,
        (asset, partition_key, version) IN (SELECT asset, partition_key, version FROM current_versions) AS current,
-       coalesce(version = (SELECT arg_max(model_version, turn) FROM promotions WHERE decision != 'refused'), false) AS served,
+       coalesce(version = (SELECT arg_max(model_version, turn) FROM promotions WHERE decision != 'refused'),
+                false) AS served,
        any_value(summary->>'molecules')::INT AS molecules, any_value(summary->>'macro_auroc')::DOUBLE AS macro_auroc
 FROM artifacts WHERE {} GROUP BY asset, partition_key, version ORDER BY min(created_at)
 """

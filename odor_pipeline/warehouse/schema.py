@@ -111,7 +111,8 @@ CREATE SEQUENCE store.turns;
 CREATE TABLE store.artifacts (
     asset TEXT, partition_key TEXT, version TEXT, inputs JSON, config JSON, code_version TEXT, run_id TEXT,
     created_at TIMESTAMP, recipe TEXT, summary JSON);
-CREATE TABLE store.current_log (turn BIGINT, asset TEXT, partition_key TEXT, version TEXT, recipe TEXT, since TIMESTAMP);
+CREATE TABLE store.current_log (
+    turn BIGINT, asset TEXT, partition_key TEXT, version TEXT, recipe TEXT, since TIMESTAMP);
 CREATE TABLE store.feature_cache (featurizer TEXT, smiles TEXT, vector DOUBLE[]);
 CREATE TABLE store.promotions (
     turn BIGINT, decided_at TIMESTAMP, decision TEXT, experiment TEXT, model_version TEXT, score DOUBLE,
@@ -152,7 +153,7 @@ CREATE VIEW leaderboard AS
 
 
 def columns(table: str) -> dict[str, str]:
-    return {name: kind for name, kind in map(str.split, TABLES[table][1].split(", "))}
+    return dict(map(str.split, TABLES[table][1].split(", ")))
 
 
 def definition() -> str:

@@ -1,6 +1,7 @@
 """Users' queries, which can change nothing."""
 
 from pathlib import Path
+from typing import Any
 
 import duckdb
 import pyarrow as pa
@@ -11,27 +12,28 @@ from odor_pipeline.warehouse.connection import first_line, lock, open_file, requ
 
 # A read-only database still lets COPY write over its own file. CREATE can make only temporary things, as PIVOT does.
 _ALLOWED = {duckdb.StatementType.SELECT, duckdb.StatementType.CREATE}
+_SEALED: dict[str, Any] = {"enable_external_access": False, "lock_configuration": True}
 
 
 def on_warehouse(home: Home, sql: str) -> pa.Table:
     """Quick to start, but a refresh waits while it runs."""
     require(home)
     with lock(home.lock("warehouse")):
-        return _query(home.warehouse, sql)
+        return _query(home.warehouse, sql, _SEALED)
 
 
 def on_snapshot(home: Home, sql: str) -> pa.Table:
-    return _query(snapshot(home), sql)
+    return _query(snapshot(home), sql, {})  # as a notebook would open it: in one process, the settings must agree
 
 
-def _query(path: Path, sql: str) -> pa.Table:
-    with open_file(path, read_only=True, sealed=True) as connection:
+def _query(path: Path, sql: str, config: dict[str, Any]) -> pa.Table:
+    with open_file(path, read_only=True, config=config) as connection:
         try:
             kinds = [statement.type for statement in connection.extract_statements(sql)]
             if not kinds or kinds[-1] != duckdb.StatementType.SELECT or not set(kinds) <= _ALLOWED:
                 raise OdorError(
                     "the warehouse is read-only here: give a query, such as SELECT, DESCRIBE or SHOW TABLES"
                 )
-            return connection.execute(sql).to_arrow_table()
+            return connection.sql(sql).to_arrow_table()
         except duckdb.Error as error:
             raise OdorError(first_line(error)) from error

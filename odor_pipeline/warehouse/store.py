@@ -43,7 +43,7 @@ class Warehouse:
 
     def frame(self, sql: str, *parameters: Any) -> "pd.DataFrame":
         with connect(self.home) as connection:
-            return connection.execute(sql, parameters).to_arrow_table().to_pandas()
+            return connection.sql(sql, params=parameters or None).to_arrow_table().to_pandas()
 
     def entries(self, where: str = "true", *parameters: Any) -> list[Entry]:
         """Oldest first."""

@@ -5,7 +5,7 @@ grid: {network: [gcn, sage, mpnn], encoding: [none, grff, rff, pe, lee, hmfm]}
 dataset: gslf
 holdout: true
 calibrate: false
-features: [graph, morgan]
+features: [graph, morgan, hume]
 members: [{family: graph, network: "{network}", encoding: "{encoding}"}]
 ---
 # Table II
@@ -14,7 +14,7 @@ grid: {network: [gcn, sage, mpnn], loss: [hil, mtl, cil]}
 dataset: gslf
 holdout: true
 calibrate: false
-features: [graph, morgan]
+features: [graph, morgan, hume]
 members: [{family: graph, network: "{network}", loss: "{loss}"}]
 ---
 # Table III
@@ -23,7 +23,7 @@ grid: {network: [gcn, sage, mpnn]}
 dataset: gslf
 holdout: true
 calibrate: false
-features: [graph, morgan]
+features: [graph, morgan, hume]
 members: [{family: graph, network: "{network}", encoding: hmfm, loss: cil}]
 ---
 # CIL exactly as printed
@@ -32,7 +32,7 @@ grid: {network: [gcn, sage, mpnn]}
 dataset: gslf
 holdout: true
 calibrate: false
-features: [graph, morgan]
+features: [graph, morgan, hume]
 members:
   - family: graph
     network: "{network}"
@@ -41,9 +41,9 @@ members:
 ---
 # The spread between seeds, on the row xie-sage-none-bce
 name: seeds-sage-none-bce-{seed}
-grid: {seed: [1, 2, 3, 4]}
+grid: {seed: [1, 2]}
 dataset: gslf
 holdout: true
 calibrate: false
-features: [graph, morgan]
+features: [graph, morgan, hume]
 members: [{family: graph, network: sage}]

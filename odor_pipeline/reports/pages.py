@@ -1,0 +1,34 @@
+"""HTML pages from templates, which escape all text."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from jinja2 import Environment, PackageLoader
+from matplotlib.figure import Figure
+
+from odor_pipeline.errors import OdorError
+from odor_pipeline.home import replacing
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_TEMPLATES = Environment(loader=PackageLoader("odor_pipeline.reports"), autoescape=True, trim_blocks=True)
+
+
+@dataclass
+class Block:
+    """A part of the report."""
+
+    title: str = ""
+    text: str = ""
+    table: "pd.DataFrame | None" = None
+    figures: list[Figure] = field(default_factory=list)
+    folded: bool = False
+
+
+def write_page(template: str, target: Path, **values: Any) -> None:
+    if not target.parent.is_dir():
+        raise OdorError(f"cannot write {target}: the folder does not exist")
+    with replacing(target) as partial:
+        partial.write_text(_TEMPLATES.get_template(template).render(values), "utf-8")

@@ -1,0 +1,71 @@
+"""One self-contained page of all that the warehouse holds."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from odor_pipeline.reports import accuracy, debnath, xie
+from odor_pipeline.reports.cards import odor_map
+from odor_pipeline.reports.drawing import data_uri
+from odor_pipeline.reports.pages import Block, write_page
+from odor_pipeline.serving.model_file import ModelFile
+from odor_pipeline.serving.predictor import STARTER_NOTICE, Predictor
+from odor_pipeline.warehouse.store import Warehouse
+
+_DATASETS = """
+SELECT dataset, count(DISTINCT smiles) AS molecules, count(DISTINCT descriptor) AS descriptors, count(*) AS labels
+FROM labels GROUP BY ALL ORDER BY ALL
+"""
+_REJECTS = """
+SELECT dataset, source, split_part(reason, ':', 1) AS reason, count(*) AS records
+FROM rejects GROUP BY ALL ORDER BY dataset = 'inbox' DESC, dataset, source, records DESC LIMIT 200
+"""
+
+
+def write_report(warehouse: Warehouse, target: Path) -> None:
+    text = "Held-out scores. Compare only experiments on the same data set and split."
+    sections = {
+        "Leaderboard": [Block(text=text, table=warehouse.frame("FROM leaderboard").dropna(axis=1, how="all"))],
+        "Served model": list(_served(warehouse)),
+        "Data": [
+            Block(text="The published data are not licensed for commercial use.", table=warehouse.frame(_DATASETS)),
+            Block("Rejects", table=warehouse.frame(_REJECTS), folded=True),
+        ],
+        "Xie et al. 2025": list(xie.blocks(warehouse)),
+        "Debnath et al. 2023": list(debnath.blocks(warehouse)),
+    }
+    write_page("report.html", target, title="Odor pipeline report", sections=sections, cell=_cell, picture=data_uri)
+
+
+def _served(warehouse: Warehouse) -> Iterator[Block]:
+    if not warehouse.home.served().exists():
+        yield Block(text="No model is served yet.")
+        return
+    predictor = Predictor(ModelFile.load(warehouse.home.served()))
+    card = predictor.card
+
+    def stored(table: str) -> pd.DataFrame:
+        return warehouse.table(table, card["model_version"]).drop(columns="experiment")
+
+    text = f"{card['experiment']}, version {card['model_version']}" + f", {STARTER_NOTICE}" * card["starter"] + "."
+    descriptors = stored("descriptor_metrics").drop(columns="number").sort_values("support", ascending=False)
+    drawn = [
+        accuracy.curves(stored("learning_curves"), stored("reliability")),
+        accuracy.by_support(descriptors, stored("domain_metrics")),
+    ]
+    yield Block(text=text, table=stored("metrics").drop(columns="samples"), figures=drawn)
+    yield Block("Scores for each descriptor", table=descriptors, folded=True)
+    log = warehouse.frame("SELECT * EXCLUDE (turn, basis, files) FROM promotions ORDER BY turn DESC LIMIT 50")
+    yield Block("Promotions", table=log, folded=True)
+    if predictor.model.arrays["map/points"].any():
+        yield Block("Odor map", figures=[odor_map(predictor, {})])
+
+
+def _cell(value: Any) -> str:
+    if pd.isna(value):
+        return ""
+    if isinstance(value, float):
+        return f"{value:.1e}" if 0 < abs(value) < 1e-4 else f"{value:.4f}"
+    return f"{value:,}" if isinstance(value, int) and not isinstance(value, bool) else str(value)

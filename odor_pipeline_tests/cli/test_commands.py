@@ -1,0 +1,89 @@
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from odor_pipeline.warehouse.connection import connect
+from odor_pipeline_tests.support import CASES, ROOT, Odor
+
+
+def test_offline_it_says_that_it_uses_the_starter_set(starter):
+    assert "model-labelled `starter` set" in starter.log
+    shown = starter("predict", "vanillin")
+    assert "starter set" in shown.stderr
+    assert "vanilla" in [line.split()[0] for line in shown.stdout.splitlines()[1:4]]
+    assert "needs the published sources" in starter("run", "predictor-openpom", ok=False).stderr
+
+
+def test_a_second_run_recomputes_nothing(odor):
+    assert "nothing was recomputed" in odor("run").stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["predict", "C1CC"], "not a valid SMILES"),
+        (["predict", "-i", "absent.csv"], "absent.csv"),
+        (["predict", "CCO", "-o", "out.docx"], "use one of"),
+        (["predict", "--qcm", CASES / "qcm_traces.csv"], "put 40 more"),
+        (["sql", "SELECT nope FROM molecules"], "nope"),
+        (["run", "predictor-opnpom"], "did you mean predictor-openpom"),
+        (["rollback"], "no earlier model"),
+    ],
+)
+def test_a_mistake_gets_one_line(starter, arguments, message):
+    (line,) = [line for line in starter(*arguments, ok=False).stderr.splitlines() if not line.startswith("note")]
+    assert message in line
+
+
+def test_rejected_rows_fail_only_when_strict(starter):
+    assert starter.table("predict", "-i", "-", stdin="CCO ethanol\nC1C broken\n").status.tolist() == ["ok", "rejected"]
+    assert "1 of 2" in starter("predict", "CCO", "C1C", "--strict", ok=False).stderr
+
+
+def test_text_stays_text(starter, tmp_path):
+    names = starter.table("predict", "-i", CASES / "text_stays_text.csv")["name"]
+    assert names.tolist() == ["'=1+1", "<b>bold</b>", "it's; --"]
+    starter("predict", "-i", CASES / "text_stays_text.csv", "-o", tmp_path / "cards.html")
+    page = (tmp_path / "cards.html").read_text()
+    assert ("&lt;b&gt;bold" in page, "<b>bold" in page, page.count("image/svg")) == (True, False, 3)
+
+
+def test_an_exported_model_predicts_with_no_warehouse(starter, tmp_path):
+    starter("export", tmp_path / "m.odor")
+    elsewhere = Odor(tmp_path / "empty")
+    assert elsewhere.table("predict", "linalool", "--model", tmp_path / "m.odor").equals(
+        starter.table("predict", "linalool")
+    )
+    assert "Model-labelled" in elsewhere("card", "--model", tmp_path / "m.odor").stdout
+    assert not elsewhere.root.exists()
+
+
+def test_predicting_is_not_blocked_by_a_writer(odor):
+    with connect(odor.home, write=True):
+        assert odor.table("predict", "CCO").status.tolist() == ["ok"]
+
+
+def test_the_wheel_runs_from_any_folder(starter, tmp_path):
+    subprocess.run([sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", tmp_path, ROOT], check=True)
+    (wheel,) = tmp_path.glob("*.whl")
+    shipped = {name for name in zipfile.ZipFile(wheel).namelist() if name.startswith("odor_pipeline/")}
+    files = (path for path in (ROOT / "odor_pipeline").rglob("*.*") if path.suffix != ".pyc")
+    assert shipped == {path.relative_to(ROOT).as_posix() for path in files}
+    site = tmp_path / "site"
+    subprocess.run(
+        [sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--target", site, wheel], check=True
+    )
+    shutil.copytree(starter.root / "experiments", tmp_path / "data" / "experiments")
+    env = starter.env | {"PYTHONPATH": str(site), "ODOR_HOME": ""}
+
+    def run(*command):
+        return subprocess.check_output(command, env=env, cwd=tmp_path, text=True)
+
+    assert run(sys.executable, "-c", "import odor_pipeline.defs.definitions as d; print(d.__file__)").startswith(
+        str(site)
+    )
+    run(site / "bin" / "odor", "run")
+    assert starter.served() in run(site / "bin" / "odor", "predict", "vanillin", "-o", "-")

@@ -1,0 +1,90 @@
+import os
+import shutil
+
+import pytest
+from filelock import FileLock
+from hypothesis import HealthCheck, settings
+
+from odor_pipeline_tests.support import MIRROR, SMALL_MODEL, UNREACHABLE, Odor, require
+
+settings.register_profile(
+    "quick", max_examples=60, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.register_profile("fuzz", settings.get_profile("quick"), max_examples=20_000, derandomize=False)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _isolated(tmp_path_factory):
+    """No test reads the developer's home or the network, and small jobs start no worker processes."""
+    os.environ |= {"ODOR_HOME": str(tmp_path_factory.mktemp("home")), "ODOR_MIRROR": UNREACHABLE, "ODOR_JOBS": "1"}
+    os.environ.pop("ODOR_DASK_SCHEDULER", None)
+
+
+def _built_once(tmp_path_factory, name, mirror, build):
+    """One home for all of pytest-xdist's workers."""
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    odor, log = Odor(shared / name, mirror), shared / f"{name}.log"
+    with FileLock(shared / f"{name}.lock"):
+        if not log.exists():
+            log.write_text(build(odor))
+    odor.log = log.read_text()
+    return odor
+
+
+@pytest.fixture(scope="session")
+def mirror():
+    require(MIRROR and MIRROR.is_dir(), "ODOR_MIRROR does not name a folder with the published data")
+    return MIRROR
+
+
+@pytest.fixture(scope="session")
+def starter(tmp_path_factory):
+    """A home after `odor run` with no network. Read it only."""
+
+    def build(odor):
+        odor.write("experiments/predictor-curated.yaml", SMALL_MODEL % 15)
+        return odor("run").stderr
+
+    return _built_once(tmp_path_factory, "starter", UNREACHABLE, build)
+
+
+@pytest.fixture(scope="session")
+def published(tmp_path_factory, starter, mirror):
+    """That home after a run that reached the real data, with small models. Read it only."""
+
+    def build(odor):
+        shutil.copytree(starter.root, odor.root, dirs_exist_ok=True)
+        odor.write("experiments/predictor-curated.yaml", SMALL_MODEL % 5)
+        odor.write("experiments/predictor-spectra.yaml", SMALL_MODEL % 15 + "input: spectrum")
+        study = "{kind: study, dataset: gslf, features: [mordred], descriptors: 4, groups: [4], folds: 2, repeats: 1}"
+        odor.write("experiments/debnath-quick.yaml", study)
+        return odor("run", ODOR_JOBS="2").stderr
+
+    return _built_once(tmp_path_factory, "published", str(mirror), build)
+
+
+def _copied(odor, tmp_path):
+    shutil.copytree(odor.root, tmp_path / "home")
+    return Odor(tmp_path / "home", odor.mirror)
+
+
+@pytest.fixture
+def odor(starter, tmp_path):
+    return _copied(starter, tmp_path)
+
+
+@pytest.fixture
+def real(published, tmp_path):
+    return _copied(published, tmp_path)
+
+
+@pytest.fixture
+def in_starter(starter, monkeypatch):
+    monkeypatch.setenv("ODOR_HOME", str(starter.root))
+
+
+@pytest.fixture
+def in_published(published, monkeypatch):
+    monkeypatch.setenv("ODOR_HOME", str(published.root))

@@ -1,0 +1,53 @@
+import contextlib
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from odor_pipeline.curation.identifiers import Directory
+from odor_pipeline.curation.structures import canonical, scaffold
+from odor_pipeline.errors import OdorError
+
+DIRECTORY = Directory({"alpha-pinene": ["A"], "64-17-5": ["CCO"], "musk": ["CC", "CCC"]})
+
+
+@pytest.mark.parametrize(
+    "written", ["OCC", " CCO\xa0", "[CH3:1]CO", "InChI=1S/C2H6O/c1-2-3/h3H,2H2,1H3", "000064‑17‑5"]
+)
+def test_one_molecule_however_it_is_written(written):
+    assert DIRECTORY.resolve(written) == "CCO"
+
+
+@pytest.mark.parametrize(
+    ("written", "message"),
+    [
+        ("C" * 5000, "limit of 4,000"),
+        ("C" * 251, "limit of 250"),
+        ("CC this is junk", "not a valid SMILES"),
+        ("CCO\u200bC", "U\\+200B"),
+        ("*C", "wildcard"),
+        ("64-17-6", "check digit"),
+        ("Musk", "CC and CCC"),
+    ],
+    ids=range(7),
+)
+def test_refusals(written, message):
+    with pytest.raises(OdorError, match=message):
+        DIRECTORY.resolve(written)
+
+
+def test_names_as_typed_and_structures_up_to_the_limits():
+    assert DIRECTORY.resolve("α-Pinene") == "A"
+    assert canonical("[CH3:12345]" + "[CH2:12345]" * 248 + "C") == "C" * 250
+
+
+def test_chains_have_scaffolds_of_their_own():
+    assert scaffold("CCCCO") == scaffold("CCCC=O") != scaffold("CC(C)CO")
+
+
+@given(st.text("CcNnOS[]()=#@+-./\\12H:* ", max_size=12) | st.text(max_size=8))
+def test_canonical_forms_parse_and_are_stable(written):
+    smiles = "C"
+    with contextlib.suppress(OdorError):
+        smiles = canonical(written)
+    assert canonical(smiles) == smiles

@@ -1,0 +1,86 @@
+import json
+import shutil
+
+import dagster as dg
+
+from odor_pipeline.defs.definitions import inbox_sensor
+from odor_pipeline.defs.instance import PROCESS_TAG, open_instance
+from odor_pipeline.sources import inbox
+from odor_pipeline_tests.support import CASES
+
+FOREST = "dataset: curated\nfolds: 3\nmembers: [{family: forest, trees: 5}]\n"
+
+
+def test_the_life_of_an_inbox_file(odor):
+    first = odor.served()
+    shutil.copy(CASES / "inbox_labels.csv", odor.home.inbox)
+    odor.write("inbox/broken.csv", "colour,price\nred,3\n")
+    odor.write("inbox/it's.csv", "name,smiles,odor\n=1+1,CCCCCCCCCCCCCS,sulfurous;zorgy\n")
+    log = odor("run").stderr
+    assert "3 computed" in log
+    assert "zorgy (1, too few to learn)" in log
+    labels = odor.sql(
+        "SELECT list(descriptor ORDER BY descriptor) AS odors FROM labels JOIN molecules USING (dataset, smiles) "
+        "WHERE sources = 'inbox/inbox_labels.csv' GROUP BY smiles ORDER BY odors"
+    )
+    assert list(map(list, labels.odors)) == [["fruity", "green", "pear", "waxy"], ["sulfurous", "tropical"]]
+    assert odor.sql("SELECT record FROM rejects WHERE dataset = 'inbox' ORDER BY 1").record.tolist() == [
+        "row 5",
+        "row 6",
+        "the file",
+    ]
+    assert odor.one("SELECT name FROM molecules WHERE sources = 'inbox/it''s.csv'") == "=1+1"
+    assert (odor.home.inbox / "inbox_labels.csv").read_bytes() == (CASES / "inbox_labels.csv").read_bytes()
+    with open_instance(odor.home) as instance:
+        check = instance.get_latest_asset_check_evaluation_record(
+            dg.AssetCheckKey(dg.AssetKey("inbox"), "nothing_rejected")
+        )
+        assert not check.evaluation.passed
+
+    second = odor.served()
+    assert second != first
+    assert odor.table("diff").query("kind == 'molecule'").change.tolist() == ["added"] * 3
+    traced = odor.table("trace", second).set_index("asset").config
+    assert len(json.loads(traced["inbox"])["files"]["inbox_labels.csv"]) == 64
+
+    odor("rollback")
+    odor("run")
+    odor("prune", "--keep", "0")
+    assert odor.table("versions").query("served == 'true'").version.tolist() == [odor.served()] == [first]
+
+    odor("serve", second)
+    shutil.rmtree(odor.home.inbox)
+    assert "predictor-curated: reused" in odor("run").stderr
+    assert odor.served() == first
+
+
+def test_a_backfill_goes_on_past_failures_and_skips_what_is_done(odor):
+    odor.write("experiments/try.yaml", FOREST + "grid: {seed: [1, 2]}")
+    odor.write("experiments/try-0-typo.yaml", FOREST + "sede: 1")
+    odor.write("experiments/try-0-wild.yaml", "{dataset: curated, members: [{family: mlp, learning_rate: 1.0e+30}]}")
+    log = odor("backfill", "try-*", ok=False).stderr
+    assert "sede: unknown key" in log
+    assert "diverged" in log
+    assert odor.one("SELECT count(macro_auroc) FROM leaderboard WHERE experiment LIKE 'try-%'") == 2
+    assert "nothing was recomputed" in odor("backfill", "try-[12]").stderr
+    odor.write("experiments/try.yaml", FOREST + "grid: {seed: [1]}\ncalibrate: false")
+    assert odor.table("experiments").set_index("experiment").state["try-1"] == "stale"
+
+
+def test_the_sensor_sees_an_edit_and_its_undoing(odor, monkeypatch):
+    monkeypatch.setenv("ODOR_HOME", str(odor.root))
+    monkeypatch.setattr(inbox, "SETTLE_SECONDS", 0)
+    with open_instance(odor.home) as instance:
+        context = dg.build_sensor_context(instance=instance)
+        assert isinstance(inbox_sensor(context), dg.SkipReason)
+        for content in "ABA":
+            odor.write("inbox/a.csv", content)
+            assert isinstance(inbox_sensor(context), dg.RunRequest)
+            assert isinstance(inbox_sensor(context), dg.SkipReason)
+
+
+def test_a_killed_run_is_cleared(odor):
+    with open_instance(odor.home) as instance:
+        run = instance.add_run(dg.DagsterRun("refresh", status=dg.DagsterRunStatus.STARTED, tags={PROCESS_TAG: "1@0"}))
+    with open_instance(odor.home) as instance:
+        assert instance.get_run_by_id(run.run_id).is_failure

@@ -1,0 +1,55 @@
+"""The real web UI and daemon, in a real browser."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import time
+
+from odor_pipeline_tests.support import ODOR, free_port, require
+
+
+def eventually(condition, seconds=240):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(1)
+
+
+def listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def test_lineage_a_backfill_and_the_sensor(real):
+    from playwright.sync_api import expect, sync_playwright
+
+    browser = shutil.which("chromium") or shutil.which("google-chrome")
+    require(browser, "there is no Chromium on PATH")
+    port = free_port()
+    server = subprocess.Popen([*ODOR, "ui", "--port", str(port)], env=real.env, start_new_session=True)
+    try:
+        eventually(lambda: listening(port))
+        real.write(
+            "experiments/clicked.yaml",
+            "{dataset: leffingwell, folds: 3, members: [{family: forest, trees: 3}], grid: {seed: [1, 2]}}",
+        )
+        expect.set_options(timeout=90_000)
+        with sync_playwright() as playwright:
+            page = playwright.chromium.launch(executable_path=browser).new_page(
+                viewport={"width": 1700, "height": 1100}
+            )
+            page.set_default_timeout(90_000)
+            page.route(lambda url: not url.startswith(f"http://127.0.0.1:{port}"), lambda route: route.abort())
+            page.goto(f"http://127.0.0.1:{port}/asset-groups/gslf")
+            expect(page.get_by_text("served_model").first).to_be_visible()
+            page.goto(f"http://127.0.0.1:{port}/assets/gslf")
+            expect(page.get_by_text("5,788", exact=True).first).to_be_visible()
+            LAUNCH
+        eventually(lambda: real.one("SELECT count(*) FROM leaderboard WHERE experiment LIKE 'clicked-%'") == 2)
+        real.write("inbox/dropped.csv", "colour,price\nred,3\n")
+        eventually(lambda: real.one("SELECT count(*) FROM rejects WHERE source = 'inbox/dropped.csv'") == 1)
+    finally:
+        os.killpg(server.pid, signal.SIGKILL)
+        server.wait()

@@ -1,0 +1,44 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from odor_pipeline.evaluation import splits
+from odor_pipeline.evaluation.crossval import Problem, cross_validate
+from odor_pipeline.models.inputs import Inputs
+from odor_pipeline.models.settings import Forest, Kernel, Mlp
+
+RNG = np.random.default_rng(0)
+X = RNG.normal(size=(150, 6)).astype("f4")
+Y = (X[:, :3] + RNG.normal(0, 0.5, (150, 3)) > 0.5).astype("f4")
+GROUPS = (np.arange(150) // 2).astype(str)
+SPLIT = splits.cross_validation(splits.by_hash(GROUPS, 3), 3)
+PROBLEM = Problem(Inputs.of([X]), Y, SPLIT, [Mlp(hidden=[8], epochs=3), Forest(trees=5), Kernel()])
+
+
+@pytest.mark.parametrize("split", [SPLIT, splits.holdout(SPLIT, GROUPS)], ids=["folds", "holdout"])
+def test_nothing_about_a_fold_reaches_its_predictions_or_thresholds(split):
+    watched, *others = np.flatnonzero(split.fold == 0)
+    x, y = X.copy(), Y.copy()
+    x[others], y[split.fold == 0] = 100 * X[others], 1 - Y[split.fold == 0]
+    before = cross_validate(replace(PROBLEM, split=split))
+    after = cross_validate(replace(PROBLEM, split=split, inputs=Inputs.of([x]), y=y))
+    np.testing.assert_array_equal(before.probabilities[watched], after.probabilities[watched])
+    np.testing.assert_equal(before.calibrations[0], after.calibrations[0])
+
+
+def test_worker_processes_give_the_same_bits(monkeypatch):
+    alone = cross_validate(PROBLEM)
+    monkeypatch.setenv("ODOR_JOBS", "2")
+    np.testing.assert_equal(cross_validate(PROBLEM).model, alone.model)
+
+
+@given(st.lists(st.sampled_from("abcdefghij"), max_size=40))
+def test_groups_stay_together_and_hash_folds_hold_as_data_grow(names):
+    groups = np.array([*"abc", *names])
+    y = Y[: len(groups)]
+    for fold in (splits.by_hash(groups, 3), splits.stratified_groups(y, groups, 3), splits.balanced_groups(groups, 3)):
+        assert len(set(zip(groups, fold))) == len(set(groups))
+    np.testing.assert_array_equal(splits.by_hash(groups, 3)[:3], splits.by_hash(groups[:3], 3))

@@ -1,0 +1,35 @@
+from odor_pipeline.steps.promotion import judge
+from odor_pipeline.warehouse.models import Decision
+
+
+def model(version, score, decision="promoted", basis="published", **files):
+    return Decision(decision, "e", version, score, None, basis, files, "")
+
+
+def verdict(log, candidate, **accepted):
+    found = judge(log, candidate, 0.005, accepted)
+    return found and found.decision
+
+
+def test_the_margin_is_from_the_best_so_that_losses_cannot_add_up():
+    log = [model("a", 0.900), model("b", 0.896)]
+    assert (verdict(log, model("c", 0.8951)), verdict(log, model("c", 0.894))) == ("promoted", "refused")
+
+
+def test_a_refusal_names_only_new_and_edited_files():
+    found = judge([model("a", 0.9, old="1", edited="1")], model("b", 0.8, old="1", edited="2", new="1"), 0.005, {})
+    assert "set aside edited, new " in found.reason
+
+
+def test_an_overruling_sets_a_new_standard():
+    assert verdict([model("a", 0.9)], model("b", 0.8, bad="1"), bad="1") == "chosen"
+    assert verdict([model("a", 0.9), model("b", 0.8, "chosen")], model("c", 0.8)) == "promoted"
+
+
+def test_scores_on_other_labels_do_not_count():
+    assert verdict([model("a", 0.95, basis="starter")], model("b", 0.88)) == "promoted"
+
+
+def test_a_rollback_outlasts_a_refused_file():
+    log = [model("a", 0.9), model("b", 0.9), model("a", 0.9, "rolled back"), model("c", 0.5, "refused")]
+    assert verdict(log, model("b", 0.9)) is None

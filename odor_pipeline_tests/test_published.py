@@ -1,0 +1,142 @@
+"""The whole pipeline on the real data."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import odor_pipeline
+from odor_pipeline_tests.support import CASES, UNREACHABLE, shuffled_labels, simulated_traces
+
+pytestmark = pytest.mark.usefixtures("in_published")
+
+
+def test_the_data_sets(published, mirror):
+    sizes = odor_pipeline.query(
+        "SELECT dataset, count(DISTINCT smiles), count(DISTINCT descriptor), count(*) FROM labels GROUP BY 1"
+    )
+    found = {name: rest for name, *rest in sizes.itertuples(index=False)}
+    assert found["gslf"] == [5788, 154, 26042]
+    assert (found["openpom"][:2], found["leffingwell"][:2]) == ([4983, 138], [3523, 113])
+    assert found["openpom"][2] == pd.read_csv(next((mirror / "openpom").iterdir())).iloc[:, 2:].sum().sum()
+    assert published.one("SELECT count(*) FROM labels WHERE dataset = 'gslf' AND descriptor = 'fruit'") == 2059
+    assert published.one("SELECT count(*) FROM molecules WHERE dataset = 'leffingwell' AND test") == 722
+    accounted = "SELECT count(*) FROM (SELECT dataset FROM provenance UNION ALL SELECT dataset FROM rejects) WHERE dataset = 'gslf'"
+    assert published.one(accounted) == 4626 + 3522
+
+
+def test_the_starter_set_is_gone_and_never_comes_back(real):
+    assert real.one("SELECT count(*) FROM molecules WHERE sources LIKE '%starter%'") == 0
+    assert "starter" not in real("run", ODOR_MIRROR=UNREACHABLE).stderr
+    assert "not licensed for commercial use" in real("card").stdout
+
+
+def test_held_out_predictions_keep_skeletons_together_and_give_the_metric(published):
+    from sklearn.metrics import roc_auc_score
+
+    rows = published.sql(
+        "SELECT fold, left(inchikey, 14) AS skeleton, probability, labels.smiles IS NOT NULL AS y "
+        "FROM predictions JOIN molecules USING (smiles) LEFT JOIN labels USING (dataset, smiles, descriptor) "
+        "WHERE experiment = 'predictor-curated' AND dataset = 'curated' AND descriptor = 'fruity'"
+    )
+    assert rows.groupby("skeleton").fold.nunique().max() == 1
+    stored = published.one(
+        "SELECT auroc FROM descriptor_metrics WHERE experiment = 'predictor-curated' AND descriptor = 'fruity'"
+    )
+    assert stored == pytest.approx(
+        np.mean([roc_auc_score(each.y, each.probability) for _, each in rows.groupby("fold")])
+    )
+
+
+def test_what_a_chemist_gets():
+    found = odor_pipeline.predict(["vanillin", "78-70-6"])
+    assert "p_vanilla" in found.filter(regex="^p_").iloc[0].nlargest(3)
+    assert found.nearest_name.tolist() == ["vanillin", "linalool"]
+    assert found.nearest_substantivity_hours.notna().all()
+
+
+def test_spectra_and_qcm(published):
+    assert published.sql("SELECT count(*), count(DISTINCT vector) FROM benchmark_spectra").iloc[0].tolist() == [
+        1663,
+        1373,
+    ]
+    assert published.sql("SELECT count(*) AS n FROM qcm_vectors GROUP BY instrument").n.tolist() == [9, 9]
+    assert (
+        published.one("SELECT record FROM rejects WHERE reason LIKE '%repeat%'")
+        == "03.05.16-6/propanol-1/measurement-3.xlsx"
+    )
+    assert "too few molecules to rank" in published.log
+    assert published.one("SELECT count(f1) FROM svm_scores WHERE status != 'scored'") == 0
+    found = odor_pipeline.predict_spectrum(CASES / "dialects.msp")
+    assert found.status.tolist() == ["ok"] * 4 + ["rejected", "ok"]
+    assert found.p_fruity.nunique() == 1
+
+
+def test_descriptor_groups(published):
+    group = (
+        published.sql("FROM descriptor_groups WHERE dataset = 'curated' AND n_groups = 6")
+        .set_index("descriptor")
+        .group_id
+    )
+    fruits, alliums = group[["apple", "pear", "banana", "pineapple"]], group[["onion", "garlic", "sulfurous"]]
+    assert fruits.nunique() == alliums.nunique() == 1
+    assert group["apple"] != group["onion"]
+    assert published.one("SELECT count(*) FROM word_vectors WHERE vector IS NULL") == 0
+
+
+def test_graph_experiments_and_the_report(real):
+    real.write(
+        "experiments/xie.yaml",
+        """
+        name: xie-gcn-{encoding}-bce
+        grid: {encoding: [none, hmfm]}
+        dataset: gslf
+        holdout: true
+        features: [graph, hume]
+        members: [{family: graph, network: gcn, encoding: "{encoding}", width: 16, head: 16, epochs: 2}]
+        """,
+    )
+    real("run", "xie-gcn-none-bce", "xie-gcn-hmfm-bce")
+    assert real.table("predict", "S", "--model", "xie-gcn-hmfm-bce").status.tolist() == ["ok"]
+    real("report")
+    page = (real.root / "reports" / "report.html").read_text()
+    assert "Does HMFM help?" in page
+    assert page.count("data:image/png") > 20
+    assert not re.search(r'(src|href)="http', page)
+
+
+def test_shuffled_labels_are_refused_and_good_data_behind_them_go_through(real):
+    real.write("settings.yaml", "{experiments: [], promotion_margin: 0.02}")
+    first = real.served()
+    real.write("inbox/shuffled.csv", shuffled_labels(real))
+    assert "set aside shuffled.csv" in real("run").stderr
+    assert real.served() == first
+
+    molecules = real.sql("SELECT smiles FROM molecules WHERE dataset = 'curated' ORDER BY inchikey LIMIT 114").smiles
+    fruity = molecules.isin(real.sql("FROM labels WHERE dataset = 'curated' AND descriptor = 'fruity'").smiles)
+    traces = simulated_traces(molecules, fruity)
+    traces.to_parquet(real.home.inbox / "simulated.parquet")
+    real.write("inbox/good.csv", "smiles,odor\nCCCCCC(C)OC(=O)C1CC1,fruity\n")
+    real.write(
+        "experiments/predictor-qcm-simulated.yaml",
+        "{dataset: curated, input: qcm, instrument: simulated, members: [{family: forest}]}",
+    )
+    real("run")
+    assert real.served() != first
+    assert real.table("experiments").set_index("experiment").state["debnath-quick"] == "up to date"
+
+    real.write(
+        "experiments/planted.yaml",
+        "{kind: study, dataset: curated, measurement: qcm, features: [mordred], descriptors: 3, repeats: 1}",
+    )
+    real("run", "planted")
+    f1 = (
+        real.sql("FROM svm_scores WHERE cohort = 'qcm:simulated' AND target = 'fruity' AND svm = 'binary'")
+        .set_index("representation")
+        .f1
+    )
+    assert f1["qcm"] > 0.95 > f1["mordred"]
+    simulated_traces(["a", "b"], [True, False]).rename(columns={"smiles": "sample"}).to_csv(real.root / "unknown.csv")
+    planted, other = real.table("predict", "--qcm", real.root / "unknown.csv").p_fruity.astype(float)
+    assert planted > 0.5 > other
