@@ -1,6 +1,8 @@
 # For `dagster dev` in this checkout: the same instance that `odor run` uses under the default ODOR_HOME.
 telemetry:
   enabled: false
+nux:
+  enabled: false
 concurrency:
   runs:
     max_concurrent_runs: 2

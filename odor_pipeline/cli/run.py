@@ -2,6 +2,7 @@
 
 import os
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -97,6 +98,9 @@ def ui(port: int = 3000) -> None:
     with open_instance(home):
         home.folder("inbox")
     environment = os.environ | {"ODOR_HOME": str(home.root), "DAGSTER_HOME": str(dagster_home(home))}
+    if os.environ.get("ODOR_MIRROR") and "://" not in environment["ODOR_MIRROR"]:
+        environment["ODOR_MIRROR"] = str(Path(environment["ODOR_MIRROR"]).expanduser().resolve())
+    os.chdir(dagster_home(home))  # Dagster would pick up settings and modules from the user's folder
     arguments = [
         "dev",
         "-m",

@@ -1,13 +1,17 @@
 """The real web UI and daemon, in a real browser."""
 
-import os
+import contextlib
 import shutil
-import signal
 import socket
 import subprocess
 import time
 
+import psutil
+
+from odor_pipeline.defs.instance import open_instance
 from odor_pipeline_tests.support import ODOR, free_port, require
+
+GRID = "{dataset: leffingwell, folds: 3, members: [{family: forest, trees: 3}], grid: {seed: [1, 2]}}"
 
 
 def eventually(condition, seconds=240):
@@ -28,13 +32,9 @@ def test_lineage_a_backfill_and_the_sensor(real):
     browser = shutil.which("chromium") or shutil.which("google-chrome")
     require(browser, "there is no Chromium on PATH")
     port = free_port()
-    server = subprocess.Popen([*ODOR, "ui", "--port", str(port)], env=real.env, start_new_session=True)
+    server = subprocess.Popen([*ODOR, "ui", "--port", str(port)], env=real.env)
     try:
         eventually(lambda: listening(port))
-        real.write(
-            "experiments/clicked.yaml",
-            "{dataset: leffingwell, folds: 3, members: [{family: forest, trees: 3}], grid: {seed: [1, 2]}}",
-        )
         expect.set_options(timeout=90_000)
         with sync_playwright() as playwright:
             page = playwright.chromium.launch(executable_path=browser).new_page(
@@ -42,14 +42,27 @@ def test_lineage_a_backfill_and_the_sensor(real):
             )
             page.set_default_timeout(90_000)
             page.route(lambda url: not url.startswith(f"http://127.0.0.1:{port}"), lambda route: route.abort())
-            page.goto(f"http://127.0.0.1:{port}/asset-groups/gslf")
-            expect(page.get_by_text("served_model").first).to_be_visible()
+            page.goto(f"http://127.0.0.1:{port}/asset-groups?expanded=global@global:datasets")
+            expect(page.get_by_text("gslf", exact=True).first).to_be_visible()
             page.goto(f"http://127.0.0.1:{port}/assets/gslf")
             expect(page.get_by_text("5,788", exact=True).first).to_be_visible()
-            LAUNCH
-        eventually(lambda: real.one("SELECT count(*) FROM leaderboard WHERE experiment LIKE 'clicked-%'") == 2)
+            with open_instance(real.home) as instance:
+                real.write("experiments/clicked.yaml", GRID)
+                eventually(lambda: instance.has_dynamic_partition("benchmark_experiments", "clicked-2"))
+                page.goto(f"http://127.0.0.1:{port}/assets/benchmark_experiments")
+                page.get_by_role("button", name="Materialize").first.click()
+                page.get_by_text("Select a partition or create one").click()
+                page.get_by_placeholder("Filter").last.fill("clicked")
+                for name in ("clicked-1", "clicked-2"):
+                    page.get_by_text(name, exact=True).last.click()
+                page.get_by_text("Launch runs to materialize").click()
+                page.get_by_role("button", name="Launch backfill").click()
+                eventually(lambda: [each.status.value for each in instance.get_backfills()] == ["COMPLETED_SUCCESS"])
+        assert real.one("SELECT count(*) FROM leaderboard WHERE experiment LIKE 'clicked-%'") == 2
         real.write("inbox/dropped.csv", "colour,price\nred,3\n")
         eventually(lambda: real.one("SELECT count(*) FROM rejects WHERE source = 'inbox/dropped.csv'") == 1)
     finally:
-        os.killpg(server.pid, signal.SIGKILL)
+        for process in [*psutil.Process(server.pid).children(recursive=True), server]:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process.kill()
         server.wait()

@@ -40,7 +40,15 @@ def test_outputs_and_gradients_equal_torch_geometric(name, rows):
 )
 def test_learns_repeatably_and_predicts_alone_as_in_a_batch(encoding, network, loss):
     settings = Graph(
-        network=network, encoding=encoding, loss=loss, side_task=0, width=16, head=16, epochs=8, learning_rate=0.02, weight_decay=0
+        network=network,
+        encoding=encoding,
+        loss=loss,
+        side_task=0,
+        width=16,
+        head=16,
+        epochs=8,
+        learning_rate=0.02,
+        weight_decay=0,
     )
     rows = np.tile(np.arange(8), 16)
     first, second = (graph.fit(settings, Task(INPUTS[rows], Y[rows], 0, groups=np.arange(2))) for _ in range(2))
