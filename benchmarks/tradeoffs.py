@@ -81,4 +81,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    from benchmarks import tradeoffs  # so that workers import `trial`, and are not sent this module's globals
+
+    tradeoffs.main()

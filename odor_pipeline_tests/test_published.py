@@ -22,7 +22,7 @@ def test_the_data_sets(published, mirror):
     assert found["openpom"][2] == pd.read_csv(next((mirror / "openpom").iterdir())).iloc[:, 2:].sum().sum()
     assert published.one("SELECT count(*) FROM labels WHERE dataset = 'gslf' AND descriptor = 'fruit'") == 2059
     assert published.one("SELECT count(*) FROM molecules WHERE dataset = 'leffingwell' AND test") == 722
-    accounted = "SELECT count(*) FROM (SELECT dataset FROM provenance UNION ALL SELECT dataset FROM rejects) WHERE dataset = 'gslf'"
+    accounted = "SELECT count(*) FROM (FROM provenance UNION ALL BY NAME FROM rejects) WHERE dataset = 'gslf'"
     assert published.one(accounted) == 4626 + 3522
 
 

@@ -51,7 +51,7 @@ class Directory:
 
     @property
     def expected(self) -> Expected:
-        return Expected(columns.ALL, lambda cell: self.knows(cell) or is_structure(cell))
+        return Expected(columns.ALL, columns.HEADER, is_structure, self.knows)
 
     def column(self, table: Table, chosen: str | None = None) -> int:
         """The column of structures, by name and then by content; failing that, of CAS numbers or names."""

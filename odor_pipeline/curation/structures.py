@@ -9,7 +9,6 @@ MAX_HEAVY_ATOMS = 250
 
 _STRICT = Chem.SmilesParserParams()
 _STRICT.parseName = False  # or `CC this is junk` is ethane
-_WILDCARD = Chem.MolFromSmarts("[#0]")
 
 
 def canonical(written: str) -> str:
@@ -27,15 +26,16 @@ def canonical(written: str) -> str:
         molecule = Chem.MolFromInchi(written) if inchi else Chem.MolFromSmiles(written, _STRICT)
         if molecule is None:
             raise OdorError(_diagnosis(written))
-    if not molecule.GetNumHeavyAtoms() or molecule.HasSubstructMatch(_WILDCARD):
-        raise OdorError("has a wildcard atom" if molecule.HasSubstructMatch(_WILDCARD) else "has no heavy atom")
     if molecule.GetNumHeavyAtoms() > MAX_HEAVY_ATOMS:
         raise OdorError(f"{molecule.GetNumHeavyAtoms():,} heavy atoms, over the limit of {MAX_HEAVY_ATOMS}")
     if ":" in written:
         for atom in molecule.GetAtoms():
             atom.SetAtomMapNum(0)
         molecule = Chem.MolFromSmiles(Chem.MolToSmiles(molecule))
-    return str(Chem.MolToSmiles(molecule))
+    smiles = str(Chem.MolToSmiles(molecule))
+    if "*" in smiles or not molecule.GetNumHeavyAtoms():
+        raise OdorError("has a wildcard atom" if "*" in smiles else "has no heavy atom")
+    return smiles
 
 
 def is_structure(written: str) -> bool:

@@ -10,8 +10,8 @@ from odor_pipeline.defs.launch import Launcher
 from odor_pipeline.errors import OdorError
 from odor_pipeline.home import Home
 from odor_pipeline.sources import inbox
-from odor_pipeline.steps import experiments
-from odor_pipeline.steps.pipeline import STEPS
+from odor_pipeline.steps import experiments, pipeline
+from odor_pipeline.steps.sources import has_published
 from odor_pipeline.warehouse.artifact import fingerprint
 from odor_pipeline.warehouse.store import Warehouse
 
@@ -47,9 +47,10 @@ def inbox_sensor(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.Skip
     ):
         return dg.SkipReason("A refresh is under way; the change will be picked up after it.")
     context.update_cursor(fingerprint(files))
-    last = Warehouse(home).current().get(("inbox", ""))
-    if STEPS["inbox"].config(home)["files"] == (last.config["files"] if last else {}):
-        return dg.SkipReason("The warehouse already has these files.")
+    current = Warehouse(home).current()
+    plans = pipeline.needed(home, ["served_model", "qcm_vectors", "curated_spectra"], has_published(current))
+    if not (files or current) or not pipeline.stale(plans, current):
+        return dg.SkipReason("The served model already reflects the inbox.")
     return dg.RunRequest()
 
 

@@ -1,6 +1,7 @@
 """The Dagster instance that the command line and the web UI share."""
 
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +15,7 @@ from odor_pipeline.steps.pipeline import STEPS
 from odor_pipeline.warehouse.connection import lock
 
 PROCESS_TAG = "odor/process"
+START_SECONDS = 300
 UNDER_WAY = [dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.CANCELING]
 PARTITIONS = {name: dg.DynamicPartitionsDefinition(name=name) for name, step in STEPS.items() if step.partitioned}
 
@@ -45,14 +47,16 @@ def process_tag(pid: int | None = None) -> str:
 
 def clear_killed_runs(instance: dg.DagsterInstance) -> None:
     """A killed run would stay started for ever, and hold a place in the queue."""
-    for run in instance.get_runs(dg.RunsFilter(statuses=[*UNDER_WAY, dg.DagsterRunStatus.NOT_STARTED])):
-        if tag := run.tags.get(PROCESS_TAG):
+    for record in instance.get_run_records(dg.RunsFilter(statuses=[*UNDER_WAY, dg.DagsterRunStatus.NOT_STARTED])):
+        # A run of the daemon's is tagged only when its first step begins.
+        alive = time.time() - record.update_timestamp.timestamp() < START_SECONDS
+        if tag := record.dagster_run.tags.get(PROCESS_TAG):
             try:
                 alive = process_tag(int(tag.partition("@")[0])) == tag
             except psutil.NoSuchProcess:
                 alive = False
-            if not alive:
-                instance.report_run_failed(run, "The run's process was killed.")
+        if not alive:
+            instance.report_run_failed(record.dagster_run, "The run's process was killed.")
 
 
 def sync_partitions(instance: dg.DagsterInstance, home: Home) -> None:

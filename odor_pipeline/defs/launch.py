@@ -42,10 +42,8 @@ class Launcher:
         self.home.folder("inbox")
         self.home.folder("experiments")
         self.bring(LABEL_STEPS)
-        # A refusal sets inbox files aside, which changes the data once more; so may a file that arrives meanwhile.
-        for _ in range(4):
-            if not self.bring(["served_model"]):
-                break
+        while self.bring(["served_model"]):  # a refusal sets inbox files aside, which changes the data once more
+            pass
         self.bring(name for name, step in STEPS.items() if step.group != "serving" and not step.partitioned)
         catalogue = experiments.catalogue(self.home)
         wanted = {name: catalogue[name] for name in read_options(self.home).experiments}
@@ -54,6 +52,8 @@ class Launcher:
         ]
         if self.bring([*feasible, "measurement_models"]):
             self.materialise(["served_model"])  # or Dagster would show it as older than its sibling partitions
+        if self.outdated(["served_model"]):  # a file came in meanwhile
+            return self.refresh()
         current = self.warehouse.current()
         checked = [
             (check, current[name, ""]) for name, step in STEPS.items() if (name, "") in current for check in step.checks

@@ -45,6 +45,7 @@ def train(
     """Minimise the sum of the terms with AdamW under one cycle; return the learning curves, one value an epoch.
 
     With `validate`, stop when its score has not risen for `patience` epochs, and keep the best epoch's weights.
+    The cycle's first half does not count against it: while the learning rate is high, scores swing too much to judge.
     """
     batches = max(rows // settings.batch_size, min(8, rows // 4), 1)  # a small data set still gets enough steps
     optimiser = torch.optim.AdamW(module.parameters(), weight_decay=settings.weight_decay, fused=True)
@@ -72,7 +73,7 @@ def train(
             since_best = epoch - int(np.argmax(curves["validation"]))
             if since_best == 0:
                 best = deepcopy(module.state_dict())
-            elif since_best >= settings.patience:
+            elif min(since_best, epoch - settings.epochs // 2) >= settings.patience:
                 break
     if best:
         module.load_state_dict(best)

@@ -57,7 +57,7 @@ def _served(warehouse: Warehouse) -> Iterator[Block]:
     ]
     yield Block(text=text, table=stored("metrics").drop(columns="samples"), figures=drawn)
     yield Block("Scores for each descriptor", table=descriptors, folded=True)
-    log = warehouse.frame("SELECT * EXCLUDE (turn, basis, files) FROM promotions ORDER BY turn DESC LIMIT 50")
+    log = warehouse.frame("SELECT * EXCLUDE (turn, basis, files, newest) FROM promotions ORDER BY turn DESC LIMIT 50")
     yield Block("Promotions", table=log, folded=True)
     if predictor.model.arrays["map/points"].any():
         yield Block("Odor map", figures=[odor_map(predictor, {})])

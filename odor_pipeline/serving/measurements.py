@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from odor_pipeline.curation.identifiers import Directory
 from odor_pipeline.errors import OdorError
 from odor_pipeline.features import qcm, spectra
 from odor_pipeline.models.inputs import Inputs
@@ -15,7 +16,6 @@ from odor_pipeline.sources import qcm as qcm_files
 from odor_pipeline.sources import spectra as spectrum_files
 from odor_pipeline.sources.inbox import MAX_BYTES
 from odor_pipeline.tables.files import lines, unpacked
-from odor_pipeline.tables.layout import Expected
 from odor_pipeline.tables.read import read_table
 from odor_pipeline.tables.table import key
 
@@ -26,7 +26,7 @@ def read_spectra(path: Path) -> list[spectrum_files.Spectrum]:
     with unpacked(path, MAX_BYTES) as plain:
         if spectrum_files.holds_records(plain):
             return list(spectrum_files.parse_records(lines(plain)))
-        with read_table(plain, Expected(columns.ALL), MAX_BYTES) as table:
+        with read_table(plain, Directory({}).expected, MAX_BYTES) as table:
             return spectrum_files.from_table(table)
 
 
@@ -39,7 +39,7 @@ def from_spectra(predictor: Predictor, path: Path) -> pa.Table:
 
 
 def read_runs(path: Path) -> list[qcm_files.Run]:
-    with read_table(path, Expected(columns.ALL), MAX_BYTES) as table:
+    with read_table(path, Directory({}).expected, MAX_BYTES) as table:
         naming = [i for i, name in enumerate(table.columns) if key(name) in columns.IDENTITY | columns.SAMPLE]
         return qcm_files.from_table(table, naming[0] if naming else None)
 

@@ -30,7 +30,7 @@ def screen(
 
 
 def listed(molecules: Iterable[Any]) -> Table:
-    rows = [Row(line, [molecule]) for line, molecule in enumerate(molecules, 1)]
+    rows = [Row(line, [each if isinstance(each, str) else None]) for line, each in enumerate(molecules, 1)]
     if not rows:
         raise OdorError("no molecules given")
     return Table("the list", ["input"], iter(rows), structure="input")

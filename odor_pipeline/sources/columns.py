@@ -12,14 +12,20 @@ DESCRIPTORS = {
     for ending in ("", "s")
 } | {"odordescription", "odourdescription"}
 
-TIME = {"time", "times", "timesec", "timems", "t", "seconds", "sec", "elapsed", "reading"}
+TIME = {"timestamp", "seconds", "sec", "reading"} | {
+    word + unit
+    for word in ("time", "t", "elapsed", "elapsedtime", "zeit", "temps")
+    for unit in ("", "s", "sec", "ms", "min")
+}
 REPLICATE = {"replicate", "rep", "run", "repeat", "trial", "measurement"}
 CHANNEL = {"channel", "sensor"}
 VALUE = {"value", "frequency", "frequencyhz", "freq", "shift", "shifthz", "response", "signal", "hz"}
 INSTRUMENT = {"instrument", "device"}
 SAMPLE = {"sample", "sampleid", "id", "spectrum", "spectrumid"}
+NUMBERING = {"no", "nr", "index", "column1", "cid", "pubchemcid", "pubchem", "fema", "batch", "lot"}
 
 MZ = {"mz", "mass", "masstocharge"}
 INTENSITY = {"intensity", "int", "relint", "relativeintensity", "abundance", "relativeabundance", "counts", "height"}
 
+HEADER = STRUCTURE | CAS | {"name", "mz", "time", "times"}  # which no title or cell of data is called
 ALL = IDENTITY | DESCRIPTORS | TIME | REPLICATE | CHANNEL | INSTRUMENT | SAMPLE | MZ | INTENSITY

@@ -18,7 +18,8 @@ def listing(inbox: Path) -> dict[str, tuple[int, float]]:
         name = path.relative_to(inbox)
         if path.is_file() and not any(fnmatch(part.lower(), ignored) for part in name.parts for ignored in IGNORED):
             status = path.stat()
-            found[name.as_posix()] = status.st_size, status.st_ctime  # unlike mtime, no copy can set it back
+            printable = name.as_posix().encode(errors="replace").decode()  # a name that is not UTF-8 becomes a reject
+            found[printable] = status.st_size, status.st_ctime  # unlike mtime, no copy can set it back
     return found
 
 

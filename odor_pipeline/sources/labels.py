@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from odor_pipeline.errors import OdorError
 from odor_pipeline.sources import columns
-from odor_pipeline.tables.table import Row, Table, key, text
+from odor_pipeline.tables.table import Row, Table, is_number, key, text
 
 TermReader = Callable[[Row], list[str]]
 
@@ -14,21 +14,36 @@ _NO = {"", "0", "0.0", "0,0", "0.00", "0,00", "false", "no", "n", "falsch", "fau
 
 
 def flag_columns(table: Table) -> list[int]:
-    rows = table.sample(1000)
+    rows, claimed = table.sample(1000), columns.ALL - {"chemical"} | columns.NUMBERING  # `chemical` is also a smell
 
     def flags(index: int) -> bool:
         cells = [cell for row in rows if (cell := text(row.cells[index]).lower())]
         return sum(cell in _YES | _NO for cell in cells) >= 0.75 * len(cells)
 
-    return [i for i, name in enumerate(table.columns) if key(name) not in columns.ALL | {"column1"} and flags(i)]
+    return [i for i, name in enumerate(table.columns) if key(name) not in claimed and flags(i)]
 
 
-def term_reader(table: Table, flags: bool) -> TermReader | None:
-    """None if the table holds no labels. `flags` is whether 0/1 columns may be them."""
-    listed = [i for i, name in enumerate(table.columns) if key(name).rstrip("0123456789") in columns.DESCRIPTORS]
-    if listed:
-        return lambda row: [term for index in listed for term in split_terms(row.cells[index])]
-    flagged = flag_columns(table) if flags else []
+def listed_terms(table: Table) -> TermReader | None:
+    """How to read a row's terms from columns of descriptors, if the table has any."""
+    rows = table.sample()
+    named = {
+        i: name
+        for i, column in enumerate(table.columns)
+        if (name := key(column).rstrip("0123456789")) in columns.DESCRIPTORS
+    }
+    worded = [
+        i
+        for i in named
+        if not any(is_number(row.cells[i]) for row in rows) or any(text(row.cells[i]).isalpha() for row in rows)
+    ]
+    # A `label` may also be what is written on the bottle.
+    listed = [i for i in worded if named[i] != "label"] or ([] if flagged_terms(table) else worded)
+    return (lambda row: [term for index in listed for term in split_terms(row.cells[index])]) if listed else None
+
+
+def flagged_terms(table: Table) -> TermReader | None:
+    """How to read them from 0/1 columns, if it has those."""
+    flagged = flag_columns(table)
     if not any(text(row.cells[index]) for row in table.sample(1000) for index in flagged):
         return None
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field
 from io import BytesIO
 from pathlib import Path
@@ -23,7 +24,8 @@ SOLVENTS = {
     "propanol-2": "CC(C)O",
     "toluene": "Cc1ccccc1",
 }
-_NOT_CHANNELS = columns.ALL | {"no", "nr", "index", "column1", "date", "concentration", "temperature", "humidity"}
+MAX_SHIFT = 10**6  # Hz
+_NOT_CHANNELS = columns.ALL | columns.NUMBERING | {"date", "concentration", "temperature", "humidity"}
 
 
 @dataclass
@@ -71,7 +73,7 @@ def from_table(table: Table, sample: int | None) -> list[Run]:
     measured = channel_columns(table) if channel is None else [table.find(columns.VALUE) or 0]
     if not measured or (channel is not None and table.find(columns.VALUE) is None):
         raise OdorError(f"{table.name} has no sensor readings; its columns are {', '.join(table.columns)[:200]}")
-    rows = list(table.rows)
+    rows = table.sample(None)
     mark = decimal_mark([row.cells[i] for row in rows for i in (*measured, time) if i is not None])
 
     groups: dict[tuple[str, str, str], list[Row]] = defaultdict(list)
@@ -84,10 +86,16 @@ def from_table(table: Table, sample: int | None) -> list[Run]:
             name, device, repeat = (new or old for new, old in zip(given, (name, device, repeat)))
         groups[name, device, repeat].append(row)
 
+    if time is None:
+        _refuse_unnamed_time(table, rows, sample, measured)
     runs = []
     for (name, device, _), group in groups.items():
         run = Run(
-            f"row {group[0].line}", name, device or table.name.partition(".")[0], [], names_instrument=bool(device)
+            f"row {group[0].line}",
+            name,
+            device or re.sub(r"(\.[A-Za-z]\w*)?(\.gz)?$", "", table.name, count=1),
+            [],
+            names_instrument=bool(device),
         )
         try:
             readings = _readings(table, group, time, channel, measured, mark)
@@ -103,8 +111,23 @@ def from_table(table: Table, sample: int | None) -> list[Run]:
             else:
                 run.readings = np.array([[readings[each][moment] for each in run.channels] for moment in times])
                 run.times = np.array([] if time is None else times)
+                if time is None and np.abs(run.readings).max() > MAX_SHIFT:
+                    run.problem = "these are frequencies, not responses; a trace needs a column called `time`"
         runs.append(run)
     return runs
+
+
+def _refuse_unnamed_time(table: Table, rows: list[Row], sample: int | None, measured: list[int]) -> None:
+    """Four rows of one sample with a column that counts up evenly are a trace, not four vectors."""
+    if len(head := rows[:4]) == 4 and (sample is None or len({text(row.cells[sample]) for row in head} - {""}) == 1):
+        for index in measured:
+            with suppress(OdorError):
+                steps = np.diff([number(text(row.cells[index]).replace(",", ".")) for row in head])
+                if steps[0] > 0 and np.allclose(steps, steps[0]):
+                    break
+        else:
+            return
+        raise OdorError(f"{table.name}: column {table.columns[index]!r} looks like the time of a trace; call it `time`")
 
 
 def _readings(

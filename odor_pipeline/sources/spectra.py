@@ -20,6 +20,15 @@ _FIELD = re.compile(r"(?:##([^=]*)=|([A-Za-z][^:]{0,60}):)(.*)")
 _PEAK_COUNT = {"numpeaks", "pknumpeak", "npoints"}
 _PEAKS_FOLLOW = {"numpeaks", "pkpeak", "peaktable", "xypoints", "xydata"}
 _TITLE = ("name", "title", "accession", "compoundname")
+_METHOD = (
+    "acinstrumenttype",
+    "instrumenttype",
+    "ionization",
+    "ionisation",
+    "ionizationmode",
+    "spectrumtype",
+    "precursortype",
+)
 _MASSBANK_TAGGED = {"chlink", "acmassspectrometry"}
 
 
@@ -43,12 +52,12 @@ class Spectrum:
 
     def fault(self, must_state_conditions: bool = False) -> str:
         """Why this is not a usable 70 eV electron-ionisation spectrum, if it is not."""
-        method = self.first("acinstrumenttype", "instrumenttype", "ionization", "ionisation", "ionizationmode")
+        method = " ".join(filter(None, map(self.fields.get, _METHOD)))
         energy = self.first("ionizationenergy", "ionisationenergy", "collisionenergy")
         volts = re.search(r"\d+(\.\d+)?", energy)
         if "MASS" not in self.fields.get("datatype", "MASS").upper():
             return f"not a mass spectrum ({self.fields['datatype']})"
-        if re.search(r"\b(N?CI|ESI|APCI|APPI|FAB|FD|FI|MALDI)\b", method.upper()):
+        if re.search(r"\b(N?CI|ESI|APCI|APPI|FAB|FD|FI|MALDI|MS2)\b|\[\d?M[-+]\w", method.upper()):
             return f"not electron ionisation ({method})"
         if volts and float(volts[0]) != 70:
             return "not taken at 70 eV"
@@ -131,13 +140,13 @@ def _checked(spectrum: Spectrum) -> Spectrum:
     return spectrum
 
 
-def is_spectra_table(table: Table) -> bool:
-    return table.find(columns.INTENSITY) is not None or sum(map(is_number, table.columns)) >= 50
+def has_mass_columns(table: Table) -> bool:
+    return sum(map(is_number, table.columns)) >= 50
 
 
 def from_table(table: Table) -> list[Spectrum]:
     """Spectra from rows of m/z and intensity, or from one row each under m/z headings."""
-    rows = list(table.rows)
+    rows = table.sample(None)
     mz, intensity = table.find(columns.MZ), table.find(columns.INTENSITY)
     if table.columns == ["column_1", "column_2"]:  # no header
         mz, intensity = 0, 1
@@ -146,6 +155,8 @@ def from_table(table: Table) -> list[Spectrum]:
         raise OdorError(f"{table.name} needs columns mz and intensity; it has {', '.join(table.columns)[:200]}")
     about = columns.IDENTITY | columns.SAMPLE | columns.REPLICATE | {"inchikey"}
     labels = {key(name): index for index, name in enumerate(table.columns) if key(name) in about}
+    if intensity is not None and "id" in labels and len({text(row.cells[labels["id"]]) for row in rows}) == len(rows):
+        del labels["id"]  # it numbers the peaks
     mark = decimal_mark([row.cells[i] for row in rows for i in (*masses, mz, intensity) if i is not None])
     spectra: dict[object, Spectrum] = {}
     fields: dict[str, str] = {}

@@ -10,6 +10,7 @@ from odor_pipeline.errors import OdorError
 from odor_pipeline.home import Home
 from odor_pipeline.serving.model_file import version_in
 from odor_pipeline.steps import experiments
+from odor_pipeline.steps.judging import followed, judge, served_stack
 from odor_pipeline.steps.options import read_options
 from odor_pipeline.steps.sources import LABEL_STEPS, has_published
 from odor_pipeline.steps.step import Check, Code, Context, Plan, Step, split_key
@@ -22,51 +23,12 @@ from odor_pipeline.warehouse.models import (
     ROLLED_BACK,
     Decision,
     decisions,
-    servings,
     stored_model,
 )
 from odor_pipeline.warehouse.store import Entry, Warehouse
 
-DEFAULT_EXPERIMENT = "predictor-curated"
 STARTER_LATITUDE = 5  # `starter` is a twentieth of the size, so its scores vary about five times as much
-_CODE = Code(("steps/promotion.py",))
-
-
-def followed(log: list[Decision]) -> str:
-    """The experiment whose retrained models are candidates: the one that the user last chose."""
-    return next((each.experiment for each in reversed(log) if each.decision == CHOSEN), DEFAULT_EXPERIMENT)
-
-
-def judge(log: list[Decision], candidate: Decision, margin: float, accepted: dict[str, str]) -> Decision | None:
-    """The decision on a candidate, or None if it has had it already."""
-    forward = [each for each in log if each.decision in (PROMOTED, CHOSEN)]
-    if forward and forward[-1].model_version == candidate.model_version:
-        return None  # served, or rolled back from; without new data a rollback stands
-    since = max((index for index, each in enumerate(forward) if each.decision == CHOSEN), default=0)
-    best = max((each.score for each in forward[since:] if each.basis == candidate.basis), default=None)
-    if best is None:
-        return replace(candidate, reason="the first model scored on these labels")
-    figures = f"held-out macro AUROC {candidate.score:.4f}, against a best of {best:.4f} and a margin of {margin:g}"
-    if candidate.score >= best - margin:
-        return replace(candidate, best_before=best, reason=figures)
-    new = new_files(log, candidate)
-    if new and new.items() <= accepted.items():
-        return replace(
-            candidate, decision=CHOSEN, best_before=best, reason=f"{figures}; the user accepted {', '.join(new)}"
-        )
-    blamed = ", ".join(name for name, digest in new.items() if accepted.get(name) != digest)
-    advice = (
-        f"set aside {blamed} (`odor accept` overrules this)"
-        if new
-        else f"`odor serve {candidate.experiment}` overrules this"
-    )
-    return replace(candidate, decision=REFUSED, best_before=best, reason=f"{figures}; {advice}")
-
-
-def new_files(log: list[Decision], candidate: Decision) -> dict[str, str]:
-    """The candidate's inbox files that were not there, as they are now, at the last promotion."""
-    last = [each for each in log if each.decision in (PROMOTED, CHOSEN)][-1]
-    return {name: digest for name, digest in candidate.files.items() if last.files.get(name) != digest}
+_CODE = Code(("steps/promotion.py", "steps/judging.py"))
 
 
 def choose(home: Home, reference: str) -> Decision:
@@ -83,28 +45,24 @@ def rollback(home: Home, reference: str | None = None) -> Decision:
     """Serve an earlier model: the one named, or the one before the present one."""
     warehouse = Warehouse(home)
     with lock(home.lock("served_model-")):
-        stack: list[Decision] = []
-        served = servings(decisions(warehouse))
-        for each in served:
-            versions = [earlier.model_version for earlier in stack]
-            stack = [*stack[: versions.index(each.model_version) if each.model_version in versions else None], each]
+        log = decisions(warehouse)
+        stack = served_stack(log)
+        earlier = stack[:-1]
         if reference:
             version = warehouse.resolve(reference).version
-            stack = [each for each in served if each.model_version == version]
-            if not stack:
-                raise OdorError(f"{reference} has never been served; `odor serve {reference}` serves it")
-        elif stack := stack[:-1]:
-            warehouse.resolve(stack[-1].model_version)  # it may have been pruned
-        else:
-            raise OdorError("there is no earlier model to roll back to")
-        return _record(home, replace(stack[-1], decision=ROLLED_BACK, reason=f"from {served[-1].model_version}"))
+            earlier = [each for each in log if each.model_version == version and each.decision != REFUSED]
+        if not earlier:
+            never = f"{reference} has never been served; `odor serve {reference}` serves it"
+            raise OdorError(never if reference else "there is no earlier model to roll back to")
+        if not warehouse.entries("version = ?", earlier[-1].model_version):
+            raise OdorError(f"the earlier model, {earlier[-1].model_version}, has been pruned")
+        return _record(home, replace(earlier[-1], decision=ROLLED_BACK, reason=f"from {stack[-1].model_version}"))
 
 
 def accept(home: Home, names: list[str]) -> list[str]:
     """Overrule the setting aside of these inbox files, or of all."""
     warehouse = Warehouse(home)
-    inbox = warehouse.current().get(("inbox", ""))
-    aside = {name: inbox.config["files"][name] for name in inbox.config["set_aside"]} if inbox else {}
+    aside = _set_aside(warehouse)
     chosen = [
         name
         for name in aside
@@ -114,6 +72,11 @@ def accept(home: Home, names: list[str]) -> list[str]:
         raise OdorError(f"the files that are set aside are: {', '.join(aside) or 'none'}")
     warehouse.log(("inbox_decisions", ["accepted", name, aside[name]]) for name in chosen)
     return chosen
+
+
+def _set_aside(warehouse: Warehouse) -> dict[str, str]:
+    inbox = warehouse.current().get(("inbox", ""))
+    return {name: inbox.config["files"][name] for name in inbox.config["set_aside"]} if inbox else {}
 
 
 def _record(home: Home, decision: Decision) -> Decision:
@@ -138,16 +101,20 @@ def _candidate(warehouse: Warehouse, entry: Entry) -> Decision:
     labelled = files[files.holds.str.contains("labels") & (files.accepted > 0)]
     basis = fingerprint([dataset.asset, *(dataset.inputs.get(name) for name in LABEL_STEPS)])
     score = entry.summary["pinned_macro_auroc"]
-    return Decision(
-        PROMOTED, entry.partition_key, entry.version, score, None, basis, dict(zip(labelled.file, labelled.digest)), ""
-    )
+    digests, newest = dict(zip(labelled.file, labelled.digest)), warehouse.resolve(entry.partition_key).version
+    return Decision(PROMOTED, entry.partition_key, entry.version, score, None, basis, digests, "", newest)
 
 
 def _served_plan(home: Home, _: str) -> Plan:
     warehouse = Warehouse(home)
     log = decisions(warehouse)
     name = followed(log)
-    config = {"decisions": len(log), "file": version_in(home.served()), "margin": read_options(home).promotion_margin}
+    config: dict[str, Any] = {
+        "decisions": len(log),
+        "file": version_in(home.served()),
+        "margin": read_options(home).promotion_margin,
+    }
+    config["set_aside"] = list(_set_aside(warehouse))
     return Plan((experiments.reference(name, experiments.catalogue(home)[name]),), config, _CODE)
 
 
@@ -159,12 +126,13 @@ def _served_model(context: Context) -> Artifact:
     accepted = {
         row["file"]: row["digest"] for row in warehouse.rows("FROM inbox_decisions WHERE decision = 'accepted'")
     }
-    decision = judge(log, candidate, margin, accepted)
+    decision, blamed = judge(log, candidate, margin, accepted)
     if decision and decision not in log[-1:]:
-        blamed = new_files(log, candidate).items() - accepted.items() if decision.decision == REFUSED else set()
-        warehouse.log([decision.row(), *(("inbox_decisions", ["set aside", *file]) for file in sorted(blamed))])
+        warehouse.log([decision.row(), *(("inbox_decisions", ["set aside", *file]) for file in blamed.items())])
         log.append(decision)
-    served, last = servings(log)[-1], log[-1]
+    served = served_stack(log)[-1]
+    # A refusal stays on show while its model is the newest, or its files are still in the inbox.
+    last = decision or (log[-1] if context.config["set_aside"] else served)
     _write(context.home, "structure", served.model_version)
     summary: dict[str, Any] = {
         "model_version": served.model_version,

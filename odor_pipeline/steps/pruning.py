@@ -4,10 +4,11 @@ import shutil
 from contextlib import ExitStack
 
 from odor_pipeline.home import Home
+from odor_pipeline.steps.judging import served_stack
 from odor_pipeline.steps.pipeline import STEPS
 from odor_pipeline.warehouse import history
 from odor_pipeline.warehouse.connection import lock, require
-from odor_pipeline.warehouse.models import decisions, servings
+from odor_pipeline.warehouse.models import decisions
 from odor_pipeline.warehouse.store import Warehouse
 
 
@@ -21,8 +22,9 @@ def prune(home: Home, keep: int) -> tuple[int, int]:
         for name in sorted(names):
             stack.enter_context(lock(home.lock(name)))
         warehouse, before = Warehouse(home), home.warehouse.stat().st_size
-        served = dict.fromkeys(each.model_version for each in reversed(servings(decisions(warehouse))))
-        removed = history.prune(warehouse, set(list(served)[: keep + 1]))
+        removed = history.prune(
+            warehouse, {each.model_version for each in served_stack(decisions(warehouse))[-1 - keep :]}
+        )
         with lock(home.lock("warehouse")):
             shutil.rmtree(home.folder("snapshots"))
             for leftover in [*home.root.glob(".*.part*"), *home.served().parent.glob(".*.part")]:  # of killed runs

@@ -9,12 +9,13 @@ from odor_pipeline.curation import recipes
 from odor_pipeline.curation.dataset import INBOX, Dataset
 from odor_pipeline.curation.identifiers import Directory
 from odor_pipeline.curation.records import REJECT, directory_of, with_structures
+from odor_pipeline.curation.vocabulary import trade_term
 from odor_pipeline.errors import OdorError
 from odor_pipeline.features import measurements
 from odor_pipeline.home import Home
 from odor_pipeline.sources import inbox, published, qcm, spectra
 from odor_pipeline.sources.download import SOURCES, fetch
-from odor_pipeline.steps.inbox_files import read_file
+from odor_pipeline.steps.inbox_files import Reader
 from odor_pipeline.steps.step import Check, Code, Context, Current, Step
 from odor_pipeline.warehouse.artifact import Artifact
 from odor_pipeline.warehouse.store import Warehouse
@@ -86,16 +87,17 @@ def _inbox_config(home: Home) -> dict[str, Any]:
 
 def _inbox(context: Context) -> Artifact:
     files = context.config["files"]
-    directory = directory_of(pinned_records(context)) if files else Directory({})
+    pinned = pinned_records(context) if files else context.table("records", "starter").head(0)
+    reader = Reader(directory_of(pinned), {trade_term(term) for terms in pinned.terms for term in terms})
     parts: dict[str, list[pd.DataFrame]] = {"rejects": [pd.DataFrame(columns=REJECT)]}
     listed = []
     for name, digest in files.items():
         try:
             if name in context.config["set_aside"]:
                 raise OdorError(SET_ASIDE)
-            found = read_file(context.home.inbox / name, INBOX + name, directory)
+            found = reader.read(context.home.inbox, name)
             rejected = [rejects for _, rejects in found.values()]
-        except (OdorError, PermissionError) as error:
+        except (OdorError, PermissionError, FileNotFoundError, UnicodeError) as error:
             found, rejected = {}, [pd.DataFrame([(INBOX + name, "the file", name, str(error))], columns=REJECT)]
         for table, (kept, _) in found.items():
             parts.setdefault(table, []).append(kept)

@@ -141,9 +141,18 @@ def execute(step: Step, home: Home, partition: str, run_id: str, optional: Calla
     warehouse = Warehouse(home)
     with lock(home.lock(f"{step.name}-{partition}")):
         plan = step.plan(home, partition)
-        entry = intended(step, partition, plan, warehouse.current())
-        if absent := [name for name in plan.inputs if name not in entry.inputs and not optional(name)]:
-            raise OdorError(f"{step.name} needs {', '.join(absent)}; run `odor run`, or materialise those first")
+        current = warehouse.current()
+        entry = intended(step, partition, plan, current)
+        unready = [name for name in plan.inputs if name not in entry.inputs and not optional(name)]
+        if step.partitioned:  # features of one version of a data set do not fit another
+            made_from = {name: current[split_key(name)].inputs for name in entry.inputs}
+            unready += [
+                name for name, own in made_from.items() if any(entry.inputs.get(k, v) != v for k, v in own.items())
+            ]
+        if unready:
+            raise OdorError(
+                f"{step.name} needs {', '.join(unready)} up to date; run `odor run`, or materialise those first"
+            )
         made = warehouse.entries("(asset, partition_key, recipe) = (?, ?, ?)", step.name, partition, entry.recipe)
         if made and not step.acts:
             warehouse.make_current(made[-1])

@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from typing import Any
 
 from odor_pipeline.errors import OdorError
@@ -17,8 +17,13 @@ SAMPLE = 60  # rows
 class Expected:
     """What the caller knows of the table, which tells a header from a title and from data."""
 
-    names: Collection[str] = ()  # keys of columns that it would recognise
-    is_data: Callable[[str], bool] = lambda cell: False  # true of a cell that cannot be a column name
+    names: Collection[str]  # keys of columns that it would recognise
+    sure: Collection[str]  # those among them that a cell of data is never called
+    is_structure: Callable[[str], bool] = lambda cell: False
+    is_identifier: Callable[[str], bool] = lambda cell: False
+
+    def is_data(self, cells: list[Any]) -> bool:
+        return any(self.is_identifier(text(cell)) or self.is_structure(text(cell)) for cell in cells)
 
 
 def delimited(name: str, lines: Iterator[str], expected: Expected) -> Table:
@@ -52,7 +57,7 @@ def under_header(name: str, rows: Iterable[Row], expected: Expected, separator: 
         raise OdorError(f"{name} is empty")
     start, named = _header([row.cells for row in head], expected)
     header = head[start].cells
-    if not named and (any(expected.is_data(text(cell)) for cell in header) or all(map(is_number, header))):
+    if not named and (expected.is_data(header) or all(map(is_number, header))):
         header = [""] * len(header)
     else:
         start += 1
@@ -81,11 +86,12 @@ def _header(rows: list[list[Any]], expected: Expected) -> tuple[int, bool]:
     """Which row is the header, and whether it names a column that the caller knows."""
     counts = [sum(bool(text(cell)) for cell in cells) for cells in rows]
     usual = sorted(counts)[len(counts) // 2]
-    named = [index for index, cells in enumerate(rows) if any(key(cell) in expected.names for cell in cells)]
+    sure = [index for index, cells in enumerate(rows) if any(key(cell) in expected.sure for cell in cells)]
+    above = rows if sure else takewhile(lambda cells: not expected.is_data(cells), rows)
+    named = sure or [index for index, cells in enumerate(above) if any(key(cell) in expected.names for cell in cells)]
     if named:
-        return next((index for index in named if counts[index] >= usual), named[0]), True
-    wide = (i for i, cells in enumerate(rows) if counts[i] > usual / 2 or any(expected.is_data(text(c)) for c in cells))
-    return next(wide), False
+        return next((index for index in named if counts[index] >= usual - (usual > 2)), named[0]), True
+    return next(i for i, cells in enumerate(rows) if counts[i] > usual / 2 or expected.is_data(cells)), False
 
 
 def _fit(head: list[str], separator: str, expected: Expected) -> tuple[bool, bool, float, int]:

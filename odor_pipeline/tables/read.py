@@ -65,7 +65,7 @@ def _open(path: Path, expected: Expected, limit: int | None) -> Table:
     if re.match(r"\[?\s*\{", "".join(head)):
         return _json(path, array=first.startswith("["))
     token, _, rest = first.partition(" ")
-    if suffix in {".smi", ".smiles", ".ism"} or (not suffix and rest and expected.is_data(token)):
+    if suffix in {".smi", ".smiles", ".ism"} or (not suffix and rest and expected.is_structure(token)):
         return _smi(path)
     return delimited(path.name, lines(path), expected)
 
@@ -122,7 +122,10 @@ def _json(path: Path, array: bool) -> Table:
         for number, line in enumerate(items or lines(path), 1):
             if line.strip():
                 try:
-                    yield number, {**json.loads(line)}, ""
+                    record = {**json.loads(line)}
+                    if "\\ud" in line.lower():  # half of a surrogate pair is valid JSON, but not text
+                        json.dumps(record, ensure_ascii=False).encode()
+                    yield number, record, ""
                 except (ValueError, TypeError, RecursionError):
                     yield number, {}, f"line {number} is not a JSON object: {line.strip()[:80]}"
 
@@ -141,7 +144,7 @@ def _types(records: Iterable[dict[str, Any]]) -> dict[str, pa.DataType]:
                 seen[column].add(str if isinstance(cell, int) and abs(cell) >= 2**53 else type(cell))
             else:
                 seen.setdefault(column, set())
-    kinds = [
+    kinds: list[tuple[set[type], pa.DataType]] = [
         (set(), pa.string()),
         ({bool}, pa.bool_()),
         ({int}, pa.int64()),

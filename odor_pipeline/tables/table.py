@@ -45,7 +45,7 @@ def key(name: Any) -> str:
 
 
 def text(cell: Any) -> str:
-    return "" if cell is None or cell != cell else str(cell).strip()
+    return "" if cell is None or (isinstance(cell, float) and cell != cell) else str(cell).strip()
 
 
 def is_number(cell: Any) -> bool:

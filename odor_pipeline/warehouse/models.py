@@ -21,6 +21,7 @@ class Decision:
     basis: str  # scores compare only where this, a hash of the labels that they were scored on, is the same
     files: dict[str, str]  # the inbox's label files that the model was trained with, and their digests
     reason: str
+    newest: str  # the experiment's current version then, which differs if the user chose an older one
 
     def row(self) -> tuple[str, list[Any]]:
         return "promotions", [json.dumps(value) if isinstance(value, dict) else value for value in astuple(self)]
@@ -29,11 +30,6 @@ class Decision:
 def decisions(warehouse: Warehouse) -> list[Decision]:
     rows = warehouse.rows("SELECT * EXCLUDE (turn, decided_at) FROM promotions ORDER BY turn")
     return [Decision(**row | {"files": json.loads(row["files"])}) for row in rows]
-
-
-def servings(log: list[Decision]) -> list[Decision]:
-    """The decisions that changed what is served. The last of them stands."""
-    return [each for each in log if each.decision != REFUSED]
 
 
 def stored_model(warehouse: Warehouse, entry: Entry) -> ModelFile:

@@ -116,11 +116,12 @@ CREATE TABLE store.current_log (
 CREATE TABLE store.feature_cache (featurizer TEXT, smiles TEXT, vector DOUBLE[]);
 CREATE TABLE store.promotions (
     turn BIGINT, decided_at TIMESTAMP, decision TEXT, experiment TEXT, model_version TEXT, score DOUBLE,
-    best_before DOUBLE, basis TEXT, files JSON, reason TEXT);
+    best_before DOUBLE, basis TEXT, files JSON, reason TEXT, newest TEXT);
 CREATE TABLE store.inbox_decisions (turn BIGINT, decided_at TIMESTAMP, decision TEXT, file TEXT, digest TEXT);
+-- An experiment has one current version, even if an edit has moved it from one asset to the other.
 CREATE VIEW current_versions AS
     SELECT asset, partition_key, version, recipe, since FROM store.current_log
-    QUALIFY turn = max(turn) OVER (PARTITION BY asset, partition_key);
+    QUALIFY turn = max(turn) OVER (PARTITION BY CASE partition_key WHEN '' THEN asset ELSE '/' || partition_key END);
 """
 
 _DERIVED = """

@@ -66,7 +66,7 @@ def test_early_stopping_keeps_the_best_epoch():
         seen.append(logits)
         return -abs(len(seen) - 3)
 
-    settings = Graph(side_task=0, width=8, head=8, patience=2)
+    settings = Graph(side_task=0, width=8, head=8, patience=2, epochs=10)
     arrays = graph.fit(settings, Task(INPUTS, Y, 0, validation=(INPUTS, score)))
-    assert len(arrays["curve/bce"]) == 5
+    assert len(arrays["curve/bce"]) == 5 + 2 + 1
     np.testing.assert_array_equal(graph.Model(settings.model_dump(), arrays)(INPUTS)[0], seen[2])

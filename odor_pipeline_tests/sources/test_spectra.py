@@ -47,7 +47,12 @@ def test_formats(tmp_path, content):
 
 @pytest.mark.parametrize(
     ("field", "reason"),
-    [("Instrument_type: LC-ESI-QQ", "not electron"), ("Ionization_energy: 20 eV", "70 eV"), ("Ionization: EI", "")],
+    [
+        ("Instrument_type: LC-ESI-QQ", "not electron"),
+        ("Ionization_energy: 20 eV", "70 eV"),
+        ("Precursor_type: [M+H]+", "not electron"),
+        ("Ionization: EI", ""),
+    ],
 )
 def test_only_electron_ionisation_at_70_ev(field, reason):
     (spectrum,) = parse_records(["Name: x", field, "Num Peaks: 1", "55 1"])

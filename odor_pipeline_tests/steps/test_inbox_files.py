@@ -7,15 +7,15 @@ from hypothesis import strategies as st
 from odor_pipeline.curation.identifiers import Directory
 from odor_pipeline.curation.vocabulary import trade_term
 from odor_pipeline.errors import OdorError
-from odor_pipeline.steps.inbox_files import read_file
+from odor_pipeline.steps.inbox_files import Reader
 from odor_pipeline_tests.support import ROOT
 
-DIRECTORY = Directory({"64-17-5": ["CCO"], "ethanol": ["CCO"]})
+READER = Reader(Directory({"64-17-5": ["CCO"], "ethanol": ["CCO"]}), {"fruity", "winey", "woody"})
 
 
 def read(tmp_path, content):
     (tmp_path / "in.csv").write_text(content)
-    return read_file(tmp_path / "in.csv", "inbox/in.csv", DIRECTORY)
+    return READER.read(tmp_path, "in.csv")
 
 
 @pytest.mark.parametrize(
@@ -26,6 +26,8 @@ def read(tmp_path, content):
         "Name\tOdour 1\tOdour 2\nEthanol\tfruity\twiney",
         "smiles,Fruity,winey,woody,MW\nCCO,1,1.0,0,46.07",
         "smiles,fruity,winey,woody\nCCO,x,TRUE,",
+        "smiles,odor,mass,intensity,Time (min),odor (ppb)\nCCO,fruity winey,46,3,1.5,0.5",
+        "label,smiles,fruity,chemical,winey\nA1,CCO,1,0,1",
     ],
 )
 def test_label_tables(tmp_path, content):
@@ -37,6 +39,32 @@ def test_label_tables(tmp_path, content):
 def test_a_table_of_labels_and_vectors_gives_both(tmp_path):
     found = read(tmp_path, f"CAS,odor,{','.join(f'M{i}' for i in range(35))}\n64-17-5,sweet{',2.5' * 35}")
     assert (found["records"][0].terms.item(), len(found["qcm_runs"][0].readings.item())) == (["sweet"], 35)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("smiles,fruity,woody\nCCO,4,2", "holds ratings"),
+        ("smiles,mw,logp\nCCO,46,-0.3", "no column of descriptors"),
+        ("smiles,tick,ch1,ch2\n" + "".join(f"CCO,{n},{n * n + 2},7\n" for n in range(5)), "no column"),
+        ("smiles,instrument,tick,ch1\n" + "".join(f"CCO,a,{n},{n * n + 2}\n" for n in range(5)), "call it `time`"),
+    ],
+)
+def test_other_numbers_are_not_taken_for_sensor_responses(tmp_path, content, message):
+    with pytest.raises(OdorError, match=message):
+        read(tmp_path, content)
+
+
+def test_traces_and_peaks_keep_their_labels(tmp_path):
+    assert list(read(tmp_path, "smiles,odor,time_min,a\nCCO,rose,0,5\nCCO,,1,9")) == ["qcm_runs", "records"]
+    found = read(tmp_path, "id,smiles,odor,mz,intensity\n1,CCO,rose,31,5\n2,CCO,rose,45,9")
+    assert (len(found["spectrum_records"][0]), set(found["records"][0].smiles)) == (1, {"CCO"})
+
+
+def test_files_of_one_name_in_two_folders_are_two_instruments(tmp_path):
+    (tmp_path / "lab").mkdir()
+    (tmp_path / "lab" / "nose.v2.csv").write_text("smiles,ch1,ch2\nCCO,4,5")
+    assert READER.read(tmp_path, "lab/nose.v2.csv")["qcm_runs"][0].instrument.item() == "lab/nose.v2"
 
 
 def test_a_stray_value_in_a_flag_column_rejects_its_row(tmp_path):
@@ -55,7 +83,7 @@ def test_a_stray_value_in_a_flag_column_rejects_its_row(tmp_path):
     ],
 )
 def test_the_examples(name, table):
-    found = read_file(ROOT / "data" / "examples" / name, name, DIRECTORY)
+    found = READER.read(ROOT / "data" / "examples", name)
     assert [(each, len(kept) > 0, len(rejects)) for each, (kept, rejects) in found.items()] == [(table, True, 0)]
 
 

@@ -1,13 +1,15 @@
-from odor_pipeline.steps.promotion import judge
+from dataclasses import replace
+
+from odor_pipeline.steps.judging import judge, served_stack
 from odor_pipeline.warehouse.models import Decision
 
 
 def model(version, score, decision="promoted", basis="published", **files):
-    return Decision(decision, "e", version, score, None, basis, files, "")
+    return Decision(decision, "e", version, score, None, basis, files, "", version)
 
 
 def verdict(log, candidate, **accepted):
-    found = judge(log, candidate, 0.005, accepted)
+    found, _ = judge(log, candidate, 0.005, accepted)
     return found and found.decision
 
 
@@ -17,8 +19,8 @@ def test_the_margin_is_from_the_best_so_that_losses_cannot_add_up():
 
 
 def test_a_refusal_names_only_new_and_edited_files():
-    found = judge([model("a", 0.9, old="1", edited="1")], model("b", 0.8, old="1", edited="2", new="1"), 0.005, {})
-    assert "set aside edited, new " in found.reason
+    found, _ = judge([model("a", 0.9, old="1", edited="1")], model("b", 0.8, old="1", edited="2", new="1"), 0.005, {})
+    assert "set aside edited, new;" in found.reason
 
 
 def test_an_overruling_sets_a_new_standard():
@@ -33,3 +35,19 @@ def test_scores_on_other_labels_do_not_count():
 def test_a_rollback_outlasts_a_refused_file():
     log = [model("a", 0.9), model("b", 0.9), model("a", 0.9, "rolled back"), model("c", 0.5, "refused")]
     assert verdict(log, model("b", 0.9)) is None
+
+
+def test_choosing_an_older_model_stands_until_there_is_a_newer_one():
+    log = [model("a", 0.9), model("b", 0.9), replace(model("a", 0.9, "chosen"), newest="b")]
+    assert (verdict(log, model("b", 0.9)), verdict(log, model("c", 0.9))) == (None, "promoted")
+
+
+def test_files_are_not_blamed_for_a_fall_that_came_before_them():
+    log = [model("a", 0.9, helpful="1"), model("b", 0.88, "refused")]
+    assert judge(log, model("c", 0.88, good="1"), 0.005, {})[1] == {}
+    assert judge(log, model("c", 0.8, bad="1"), 0.005, {})[1] == {"bad": "1"}
+
+
+def test_a_rollback_uncovers_the_model_before():
+    log = [model("a", 0.9), model("b", 0.9), model("c", 0.9), model("b", 0.9, "rolled back")]
+    assert [each.model_version for each in served_stack(log)] == ["a", "b"]

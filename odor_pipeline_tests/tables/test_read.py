@@ -81,6 +81,8 @@ def test_an_accent_far_down_a_long_file(tmp_path):
     ("content", "expected"),
     [
         ("CCO\nCCC\n", ["CCO", "CCC"]),
+        (",smiles,odor\n0,CCO,rose\n1,CCC,chemical\n", ["CCO", "CCC"]),
+        ("CCO,rose\nCCC,chemical\n", ["CCO", "CCC"]),
         ("a,CCO\nb,CCC\n", ["CCO", "CCC"]),
         ("grade,thing\nC,CCO\nB,CCC\n", ["CCO", "CCC"]),
         ("name\n2,3-butanedione\nvanillin\n", ["2,3-butanedione", "vanillin"]),
