@@ -2,23 +2,36 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache
 
 from odor_pipeline.errors import OdorError
 from odor_pipeline.sources import columns
-from odor_pipeline.tables.table import Row, Table, is_number, key, text
+from odor_pipeline.tables.table import Row, Table, is_number, key, number, text
 
 TermReader = Callable[[Row], list[str]]
 
-_YES = {"1", "1.0", "1,0", "1.00", "1,00", "true", "yes", "y", "x", "wahr", "vrai", "ja"}
-_NO = {"", "0", "0.0", "0,0", "0.00", "0,00", "false", "no", "n", "falsch", "faux", "nein"}
+_WORDS = dict.fromkeys(["true", "yes", "y", "x", "wahr", "vrai", "ja"], True)
+_WORDS |= dict.fromkeys(["", "false", "no", "n", "falsch", "faux", "nein"], False)
+
+
+@lru_cache(1024)
+def _flag(written: str) -> bool | None:
+    """None for a cell that says neither yes nor no."""
+    if is_number(written):
+        with suppress(OdorError):
+            return {0.0: False, 1.0: True}.get(number(written.replace(",", ".")))
+    return _WORDS.get(written.lower())
 
 
 def flag_columns(table: Table) -> list[int]:
     rows, claimed = table.sample(1000), columns.ALL - {"chemical"} | columns.NUMBERING  # `chemical` is also a smell
 
     def flags(index: int) -> bool:
-        cells = [cell for row in rows if (cell := text(row.cells[index]).lower())]
-        return sum(cell in _YES | _NO for cell in cells) >= 0.75 * len(cells)
+        """A few bad cells reject their rows; they must not hide the column."""
+        cells = [cell for row in rows if (cell := text(row.cells[index]))]
+        others = [cell for cell in cells if _flag(cell) is None]
+        return len(others) <= len(cells) * (0.25 if any(map(is_number, others)) else 0.5)
 
     return [i for i, name in enumerate(table.columns) if key(name) not in claimed and flags(i)]
 
@@ -48,11 +61,11 @@ def flagged_terms(table: Table) -> TermReader | None:
         return None
 
     def terms(row: Row) -> list[str]:
-        cells = {table.columns[index]: text(row.cells[index]).lower() for index in flagged}
+        cells = {table.columns[index]: text(row.cells[index]) for index in flagged}
         for name, cell in cells.items():
-            if cell not in _YES | _NO:
+            if _flag(cell) is None:
                 raise OdorError(f"column {name!r} holds {cell[:20]!r}, which is neither 0 nor 1")
-        return [name for name, cell in cells.items() if cell in _YES]
+        return [name for name, cell in cells.items() if _flag(cell)]
 
     return terms
 

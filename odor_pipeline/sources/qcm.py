@@ -61,7 +61,7 @@ def channel_columns(table: Table) -> list[int]:
 
     def numeric(index: int) -> bool:
         filled = [row.cells[index] for row in rows if text(row.cells[index])]
-        return sum(map(is_number, filled)) > len(filled) / 2
+        return 0 < 2 * sum(map(is_number, filled)) >= len(filled)
 
     return [i for i, name in enumerate(table.columns) if key(name) not in _NOT_CHANNELS and numeric(i)]
 
@@ -107,7 +107,9 @@ def from_table(table: Table, sample: int | None) -> list[Run]:
             if any(readings[each].keys() != set(times) for each in run.channels):
                 run.problem = "the channels were not all read at the same times"
             elif time is not None and len(times) < 2:
-                run.problem = "a trace needs at least two readings"
+                raise OdorError(
+                    f"{table.name}, {run.record}: a trace of one reading; is its name or replicate mistyped?"
+                )
             else:
                 run.readings = np.array([[readings[each][moment] for each in run.channels] for moment in times])
                 run.times = np.array([] if time is None else times)

@@ -160,6 +160,7 @@ def from_table(table: Table) -> list[Spectrum]:
     mark = decimal_mark([row.cells[i] for row in rows for i in (*masses, mz, intensity) if i is not None])
     spectra: dict[object, Spectrum] = {}
     fields: dict[str, str] = {}
+    first_rows: dict[int, int] = {}
     for row in rows:
         given = {name: text(row.cells[index]) for name, index in labels.items()}
         if mz is None or intensity is None:
@@ -167,7 +168,9 @@ def from_table(table: Table) -> list[Spectrum]:
             pairs = [(table.columns[index], text(row.cells[index]) or 0) for index in masses]
         else:
             fields = given if any(given.values()) else fields  # people name only the first peak of each spectrum
-            spectrum = spectra.setdefault(tuple(fields.values()), Spectrum(fields))
+            spectrum = spectra.setdefault(
+                tuple(v if k in columns.STRUCTURE else v.casefold() for k, v in fields.items()), Spectrum(fields)
+            )
             pairs = [(row.cells[mz], row.cells[intensity])]
         try:
             if row.problem:
@@ -175,4 +178,10 @@ def from_table(table: Table) -> list[Spectrum]:
             spectrum.peaks += [(number(mass, mark), number(height, mark)) for mass, height in pairs]
         except OdorError as error:
             spectrum.problem = spectrum.problem or f"row {row.line}: {error}"
+        first_rows.setdefault(id(spectrum), row.line)
+    for spectrum in spectra.values():
+        if len(spectrum.peaks) == 1 < len(spectra) and not spectrum.problem:  # its own spectrum would lack that peak
+            raise OdorError(
+                f"{table.name}, row {first_rows[id(spectrum)]}: a spectrum of one peak; is its name mistyped?"
+            )
     return list(spectra.values())

@@ -51,7 +51,7 @@ def delimited(name: str, lines: Iterator[str], expected: Expected) -> Table:
 
 def under_header(name: str, rows: Iterable[Row], expected: Expected, separator: str = ",") -> Table:
     """The rows below the header, each as wide as it is. Titles above it and empty rows are passed over."""
-    filled = (row for row in rows if _width(row.cells))
+    filled = (row for row in rows if _width(row.cells) and not text(row.cells[0]).startswith("```"))
     head = list(islice(filled, SAMPLE))
     if not head:
         raise OdorError(f"{name} is empty")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import chain, islice
 from math import isfinite
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from odor_pipeline.errors import OdorError
 
@@ -49,12 +50,12 @@ def text(cell: Any) -> str:
 
 
 def is_number(cell: Any) -> bool:
-    return bool(re.fullmatch(r"[-+−]?[\d.,]*\d[\d.,\s']*([eE][-+]?\d+)?", text(cell)[:100]))
+    return bool(re.fullmatch(r"[-+−]?[\d.,]*\d[\d.,\s']*([eE][-+]?\d+)?", normalize("NFKC", text(cell)[:100])))
 
 
 def decimal_mark(cells: Collection[Any]) -> str:
     """Whether these numbers, all from one file, are written with a decimal point or a decimal comma."""
-    written = [cell.strip() for cell in cells if isinstance(cell, str) and is_number(cell)]
+    written = [normalize("NFKC", cell).strip() for cell in cells if isinstance(cell, str) and is_number(cell)]
     unclear = []
     for number in written:
         marks = re.findall(r"[.,]", number)
@@ -73,7 +74,7 @@ def decimal_mark(cells: Collection[Any]) -> str:
 
 def number(cell: Any, mark: str = ".") -> float:
     """The finite number in a cell, given the file's decimal mark."""
-    written = text(cell).replace("−", "-")
+    written = normalize("NFKC", text(cell)).replace("−", "-")
     if isinstance(cell, str):
         grouping = rf"(?<=\d)[\s'{',' if mark == '.' else '.'}](?=\d{{3}}(?!\d))"
         written = re.sub(grouping, "", written).replace(mark, ".")

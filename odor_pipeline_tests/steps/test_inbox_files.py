@@ -45,6 +45,8 @@ def test_a_table_of_labels_and_vectors_gives_both(tmp_path):
     ("content", "message"),
     [
         ("smiles,fruity,woody\nCCO,4,2", "holds ratings"),
+        ("smiles,time,a\nCCo,0,5\nCCO,1,9\nCCO,2,7", "row 2: a trace of one reading"),
+        ("name,mz,intensity\nethanl,31,9\nethanol,45,5\nEthanol,46,2", "row 2: a spectrum of one peak"),
         ("smiles,mw,logp\nCCO,46,-0.3", "no column of descriptors"),
         ("smiles,tick,ch1,ch2\n" + "".join(f"CCO,{n},{n * n + 2},7\n" for n in range(5)), "no column"),
         ("smiles,instrument,tick,ch1\n" + "".join(f"CCO,a,{n},{n * n + 2}\n" for n in range(5)), "call it `time`"),
@@ -68,8 +70,8 @@ def test_files_of_one_name_in_two_folders_are_two_instruments(tmp_path):
 
 
 def test_a_stray_value_in_a_flag_column_rejects_its_row(tmp_path):
-    kept, rejects = read(tmp_path, "smiles,rose\n" + "CCO,1\n" * 3 + "CCC,maybe")["records"]
-    assert (len(kept), rejects.record.item()) == (3, "row 5")
+    kept, rejects = read(tmp_path, "smiles,rose\n" + "CCO,1.0E+00\nCCC,#N/A")["records"]
+    assert (len(kept), rejects.record.item()) == (1, "row 3")
 
 
 @pytest.mark.parametrize(
