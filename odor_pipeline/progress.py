@@ -14,6 +14,9 @@ def track(items: Iterable[T], label: str, total: int | None = None) -> Iterator[
     """Yield the items under a progress bar, which a log file gets once, when it is full."""
     from rich import progress
 
+    if total == 1:
+        yield from items
+        return
     columns = progress.TextColumn("  {task.description}", markup=False), progress.BarColumn()
     counts = progress.MofNCompleteColumn(), progress.TimeElapsedColumn()
     with progress.Progress(*columns, *counts, console=console, redirect_stdout=False) as bar:

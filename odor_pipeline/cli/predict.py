@@ -66,7 +66,7 @@ def predict(
 @app.command()
 def find(
     descriptors: Annotated[list[str], typer.Argument(metavar="DESCRIPTOR...")],
-    without: Annotated[list[str] | None, typer.Option(help="A descriptor to avoid; may be repeated.")] = None,
+    without: Annotated[list[str] | None, typer.Option(help="Descriptors to avoid, with commas between them.")] = None,
     file: Input = None,
     top: Annotated[int, typer.Option("--top", "-n", min=1, help="How many to list.")] = 20,
     output: Output = None,
@@ -78,7 +78,9 @@ def find(
 
     _protect(file, output)
     predictor = api.open_model(model)
-    found, theirs = api.ranked(predictor, descriptors, without or [], file, column, top)
+    wanted, unwanted = ([term for each in terms for term in each.split(",")] for terms in (descriptors, without or []))
+    found, theirs = api.ranked(predictor, wanted, unwanted, file, column, top)
+    typer.echo(f"With {', '.join(wanted)}" + f"; without {', '.join(unwanted)}" * bool(unwanted), err=True)
     _notify(predictor)
     emit(
         found if output else found.select([*theirs[:4], *(own_name(name, theirs) for name in ("score", "odors"))]),

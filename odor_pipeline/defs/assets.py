@@ -37,7 +37,7 @@ def as_asset(step: Step) -> dg.AssetsDefinition:
         code_version=step.code.version,
         partitions_def=PARTITIONS.get(step.name),
         kinds={"duckdb"},
-        metadata={"dagster/column_schema": _schema(step.table)} if step.table else None,
+        metadata={"dagster/column_schema": _schema(step.table)},
         check_specs=[
             dg.AssetCheckSpec(check.name, asset=step.name, description=check.description, blocking=check.blocking)
             for check in step.checks
@@ -85,17 +85,14 @@ def _schema(table: str) -> dg.TableSchema:
 
 def _metadata(step: Step, entry: Entry, warehouse: Warehouse) -> dict[str, Any]:
     metadata = {name: value for name, value in entry.summary.items() if value is not None} | {"config": entry.config}
-    if step.table:
-        rows = warehouse.rows(
-            f"SELECT COLUMNS(* EXCLUDE (version, position))::TEXT, count(*) OVER () AS row_count "
-            f"FROM history.{step.table} WHERE version = ? ORDER BY position LIMIT 10",
-            entry.version,
-        )
-        records = [
-            dg.TableRecord({name: (row[name] or "")[:80] for name in schema.columns(step.table)}) for row in rows
-        ]
-        metadata["dagster/row_count"] = rows[0]["row_count"] if rows else 0
-        metadata["preview"] = dg.MetadataValue.table(records, _schema(step.table))
+    rows = warehouse.rows(
+        f"SELECT COLUMNS(* EXCLUDE (version, position))::TEXT, count(*) OVER () AS row_count "
+        f"FROM history.{step.table} WHERE version = ? ORDER BY position LIMIT 10",
+        entry.version,
+    )
+    records = [dg.TableRecord({name: (row[name] or "")[:80] for name in schema.columns(step.table)}) for row in rows]
+    metadata["dagster/row_count"] = rows[0]["row_count"] if rows else 0
+    metadata["preview"] = dg.MetadataValue.table(records, _schema(step.table))
     if entry.config.get("kind") == "model":
         from odor_pipeline.reports import accuracy, drawing
 

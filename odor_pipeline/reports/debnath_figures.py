@@ -42,7 +42,7 @@ def pca_scatters(scores: pd.DataFrame, sweet: set[str]) -> Figure:
         for chosen, label in ((~is_sweet, "not sweet"), (is_sweet, "sweet")):
             axis.scatter(*points[chosen].T, s=5 if len(rows) > 200 else 25, alpha=0.7, linewidths=0, label=label)
         axis.set(title=name, xlabel="PC 1", ylabel="PC 2")
-    axes[0].legend(frameon=False)
+    axes[0].legend(markerscale=2)
     return figure
 
 

@@ -20,7 +20,7 @@ FROM labels GROUP BY ALL ORDER BY ALL
 """
 _REJECTS = """
 SELECT dataset, source, split_part(reason, ':', 1) AS reason, count(*) AS records
-FROM rejects GROUP BY ALL ORDER BY dataset = 'inbox' DESC, dataset, source, records DESC LIMIT 200
+FROM rejects GROUP BY 1, 2, 3 ORDER BY dataset = 'inbox' DESC, dataset, source, records DESC LIMIT 200
 """
 
 

@@ -135,7 +135,7 @@ def _frequencies(labels: pd.DataFrame) -> Figure:
     figure, (first, second) = panels(2, size=(5.4, 3))
     counts, sizes = labels.descriptor.value_counts(), labels.smiles.value_counts().value_counts(normalize=True)
     first.bar(range(len(counts)), counts, width=1)
-    for rank in (0, 1, 2, 3, 4, len(counts) // 4):
+    for rank in (0, 1, 3, 4):
         first.annotate(
             counts.index[rank], (rank, counts.iloc[rank]), xytext=(5, 0), textcoords="offset points", fontsize=7
         )
@@ -153,5 +153,5 @@ def _co_occurrence(labels: pd.DataFrame) -> Figure:
     axis.set_xticks(range(len(top)), top, rotation=90, fontsize=7)
     axis.set_yticks(range(len(top)), top, fontsize=7)
     axis.set_title("Co-occurrence of the 50 most frequent descriptors")
-    figure.colorbar(image, shrink=0.6, label="molecules with both, plus 1")
+    figure.colorbar(image, shrink=0.6, format="{x:g}", label="molecules with both, plus 1")
     return figure

@@ -1,6 +1,8 @@
 """Steps for descriptor groups, PCA and feature-space clusters."""
 
+from collections import Counter
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +27,8 @@ def _fasttext(context: Context) -> Artifact:
     corpus = vectors.sentences(pinned_records(context).description)
     model = vectors.train(corpus)
     summary = {"corpus_words": sum(map(len, corpus)), "vocabulary": len(model["vectors"])}
-    return Artifact(summary=summary, blob=safetensors.numpy.save(model))
+    words = pd.DataFrame(Counter(chain(*corpus)).most_common(), columns=["word", "uses"])
+    return Artifact({"corpus_words": words}, summary, safetensors.numpy.save(model))
 
 
 def _vector_source(home: Home) -> dict[str, Any]:
@@ -99,8 +102,8 @@ STEPS = [
     Step(
         "fasttext",
         "analysis",
-        "A FastText model of the sources' free-text odor descriptions.",
-        "",
+        "A FastText model of the sources' free-text odor descriptions. One row is a word that it learned from.",
+        "corpus_words",
         _fasttext,
         _SEMANTICS,
         (*LABEL_STEPS, "starter"),

@@ -94,13 +94,15 @@ def _feature_step(pool: str, asset: str, of: str, deps: tuple[str, ...], publish
     libraries = sorted({library for name in names for library in FEATURIZERS[name].libraries})
     description = f"{_DESCRIPTIONS[asset]} for {of}, cached per structure. One row of the view `features` is a vector."
     compute, code = partial(_features, names), Code(_FILES, tuple(libraries))
-    return Step(f"{pool}_{asset}", "features", description, "feature_sets", compute, code, deps, published=published)
+    return Step(
+        f"{pool}_{asset}", f"{pool}_features", description, "feature_sets", compute, code, deps, published=published
+    )
 
 
 STEPS = [
     Step(
         "benchmark_spectra",
-        "features",
+        "measurements",
         "One row is a molecule of gslf and its mean MassBank spectrum.",
         "benchmark_spectra",
         partial(_spectra, "benchmark_spectra"),
@@ -110,7 +112,7 @@ STEPS = [
     ),
     Step(
         "curated_spectra",
-        "features",
+        "measurements",
         "One row is a molecule of curated and its mean spectrum, from MassBank and the inbox.",
         "spectra",
         partial(_spectra, "spectra"),
@@ -120,7 +122,7 @@ STEPS = [
     ),
     Step(
         "qcm_vectors",
-        "features",
+        "measurements",
         "One row is a compound's mean base-to-peak response on one instrument.",
         "qcm_vectors",
         _qcm_vectors,

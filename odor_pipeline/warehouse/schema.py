@@ -46,6 +46,7 @@ TABLES = {
         "A compound's mean base-to-peak response on one instrument",
         "smiles TEXT, instrument TEXT, replicates INT, channels TEXT[], vector DOUBLE[], labelled_as TEXT",
     ),
+    "corpus_words": ("A word of the descriptions that FastText is trained on", "word TEXT, uses INT"),
     "word_vectors": ("A descriptor's vector, NULL if it has none", "dataset TEXT, descriptor TEXT, vector DOUBLE[]"),
     "descriptor_groups": ("A descriptor's group", "dataset TEXT, n_groups INT, descriptor TEXT, group_id INT"),
     "pca_dimensions": (
