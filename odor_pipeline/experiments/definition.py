@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
-from odor_pipeline.models.settings import Forest, Graph, Kernel, Member, Mlp, Settings
+from odor_pipeline.models.settings import Forest, Graph, Member, Mlp, Settings
 
 DatasetName = Literal["gslf", "openpom", "leffingwell", "curated", "starter"]
 BENCHMARKS = ("gslf", "openpom", "leffingwell")
@@ -24,9 +24,8 @@ PRESETS: dict[str, dict[str, Any]] = {
         "features": ["hume", "morgan", "atom_pairs", "graph"],
         "members": [
             Mlp(),
-            Mlp(hidden=[512, 512], epochs=50, learning_rate=1e-3, input_dropout=0.35, dropout=0.55),
-            Forest(trees=200, feature_share=0.1),
-            Kernel(),
+            Mlp(hidden=[512, 512], epochs=60, input_dropout=0.4, dropout=0.5, mixup=True),
+            Forest(trees=200, feature_share=0.1, min_molecules=8),
             Graph(network="gine", layers=4, soften=0.3, weight_decay=1),
         ],
     },

@@ -28,7 +28,11 @@ def fit(settings: "Mlp", task: Task) -> Arrays:
     layers.to(device)
 
     def loss(rows: np.ndarray) -> dict[str, torch.Tensor]:
-        return {"bce": masked_bce(layers(training.dropped(x[rows], settings.input_dropout)), y[rows]).sum()}
+        batch = [x[rows], y[rows]]
+        if settings.mixup:
+            share = torch.rand(len(rows), 1, device=device)
+            batch = [each.lerp(each.roll(1, 0), share) for each in batch]
+        return {"bce": masked_bce(layers(training.dropped(batch[0], settings.input_dropout)), batch[1]).sum()}
 
     def exported() -> Arrays:
         return prefixed(scaler, "scaler") | folded(layers)

@@ -30,12 +30,14 @@ class Mlp(Network):
     hidden: Annotated[list[PositiveInt], Field(min_length=1)] = [256, 512]
     input_dropout: Share = 0.3
     dropout: Share = 0.45
+    mixup: bool = False  # train on random blends of two molecules and of their labels
 
 
 class Forest(Learner):
     family: Literal["forest"] = "forest"
+    soften: Share = 0.4
     trees: PositiveInt = 100
-    min_leaf: PositiveInt = 4
+    min_leaf: PositiveInt = 2
     feature_share: Annotated[float, Field(gt=0, le=1)] = 0.05
     components: PositiveInt = 32  # principal components of the labels, on which splits are chosen
 

@@ -15,7 +15,7 @@ X = RNG.normal(size=(150, 6)).astype("f4")
 Y = (X[:, :3] + RNG.normal(0, 0.5, (150, 3)) > 0.5).astype("f4")
 GROUPS = (np.arange(150) // 2).astype(str)
 SPLIT = splits.cross_validation(splits.by_hash(GROUPS, 3), 3)
-PROBLEM = Problem(Inputs.of([X]), Y, SPLIT, [Mlp(hidden=[8], epochs=3), Forest(trees=5), Kernel()])
+PROBLEM = Problem(Inputs.of([X]), Y, SPLIT, [Mlp(hidden=[8], epochs=3, mixup=True), Forest(trees=5), Kernel()])
 
 
 @pytest.mark.parametrize("split", [SPLIT, splits.holdout(SPLIT, GROUPS)], ids=["folds", "holdout"])
