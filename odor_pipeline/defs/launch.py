@@ -11,7 +11,7 @@ from sqlalchemy.exc import OperationalError
 
 from odor_pipeline.defs.assets import ASSETS
 from odor_pipeline.defs.instance import PROCESS_TAG, open_instance, process_tag, sync_partitions
-from odor_pipeline.errors import OdorError
+from odor_pipeline.errors import OdorError, unknown
 from odor_pipeline.experiments.definition import ModelExperiment
 from odor_pipeline.home import Home
 from odor_pipeline.parallel import parallel_map
@@ -44,9 +44,13 @@ class Launcher:
         self.bring(LABEL_STEPS)
         while self.bring(["served_model"]):  # a refusal sets inbox files aside, which changes the data once more
             pass
-        self.bring(name for name, step in STEPS.items() if step.group != "serving" and not step.partitioned)
+        options = read_options(self.home)
+        if mistaken := set(options.skip) - set(STEPS):
+            raise unknown("asset under `skip` in settings.yaml", min(mistaken), STEPS)
+        plain = [name for name, step in STEPS.items() if step.group != "serving" and not step.partitioned]
+        self.bring(name for name in plain if name not in options.skip)
         catalogue = experiments.catalogue(self.home)
-        wanted = {name: catalogue[name] for name in read_options(self.home).experiments}
+        wanted = {name: catalogue[name] for name in options.experiments}
         feasible = [
             experiments.reference(name, each) for name, each in wanted.items() if self.published or not each.measurement
         ]

@@ -47,7 +47,7 @@ def _limits(settings: dict[str, Any]) -> list[str]:
     if "stereo" in settings["features"]:
         stereo = "Stereoisomers get different predictions, but the data have few pairs to learn the difference from."
     elif {"graph", "hume"} & set(settings["features"]):
-        stereo = "It sees little of stereochemistry: take it as unable to tell stereoisomers apart."
+        stereo = "It cannot usefully tell stereoisomers apart: only a few of its inputs differ between them."
     else:
         stereo = "It cannot tell stereoisomers apart."
     return [

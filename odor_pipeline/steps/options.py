@@ -16,6 +16,7 @@ class Options(Settings):
     word_vectors: str | None = None  # a pretrained file, absolute or relative to the home
     # What `odor run` keeps up to date besides the served model.
     experiments: list[str] = ["predictor-spectra", "debnath-quick", "debnath-qcm"]
+    skip: list[str] = []  # assets that it builds only when something else needs them
 
 
 def read_options(home: Home) -> Options:
