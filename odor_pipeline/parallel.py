@@ -1,10 +1,12 @@
 """One ordered, streaming parallel map, for local cores and for a Dask cluster."""
 
+import logging
 import os
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain, islice
@@ -111,17 +113,17 @@ def _cluster(function: Callable[[Any], Any], address: str) -> Iterator[Pool]:
     patience = float(os.environ.get("ODOR_DASK_TIMEOUT", 30))
 
     def result(future: Any) -> Any:
-        while not future.done():
+        while True:  # with no worker left, Dask would wait for ever, even for a result that it once had
             try:
-                future.exception(timeout=1)
-            except TimeoutError:
-                try:
-                    client.wait_for_workers(1, timeout=patience)
-                except TimeoutError as error:
-                    raise OdorError(f"the Dask cluster at {address} has had no workers for {patience:g} s") from error
-        if future.cancelled() or isinstance(future.exception(), KilledWorker):
-            raise OdorError(f"the Dask cluster at {address} lost its scheduler, or every worker that tried a task")
-        return future.result()
+                return future.result(timeout=patience)
+            except TimeoutError as error:
+                if future.status == "error":
+                    raise
+                if not client.nthreads():
+                    logging.getLogger("asyncio").disabled = True  # it would print a traceback for the abandoned wait
+                    raise OdorError(f"the Dask cluster at {address} has no workers; waited {patience:g} s") from error
+            except (CancelledError, KilledWorker) as error:
+                raise OdorError(f"the Dask cluster at {address} lost a task: {error}") from error
 
     try:
         client = Client(address, timeout=patience, set_as_default=False)

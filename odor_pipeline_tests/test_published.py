@@ -53,7 +53,7 @@ def test_what_a_chemist_gets():
     found = odor_pipeline.predict(["vanillin", "78-70-6"])
     assert "p_vanilla" in found.filter(regex="^p_").iloc[0].nlargest(3)
     assert found.nearest_name.tolist() == ["vanillin", "linalool"]
-    assert found.nearest_substantivity_hours.notna().all()
+    assert odor_pipeline.predict("coumarin")[["nearest_strength", "nearest_substantivity_hours"]].notna().all(axis=None)
 
 
 def test_spectra_and_qcm(published):

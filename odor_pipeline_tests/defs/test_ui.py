@@ -14,7 +14,7 @@ from odor_pipeline_tests.support import ODOR, free_port, require
 GRID = "{dataset: leffingwell, folds: 3, members: [{family: forest, trees: 3}], grid: {seed: [1, 2]}}"
 
 
-def eventually(condition, seconds=240):
+def eventually(condition, seconds=150):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline
