@@ -68,12 +68,18 @@ class Warehouse:
         return found[0]
 
     def ancestry(self, entry: Entry) -> list[Entry]:
-        """The entry, and everything that it was made from, each as it was first made."""
-        first = {(each.asset, each.version): each for each in reversed(self.entries())}
-        found = [entry]
-        for each in found:
-            parents = (first.get((asset.partition("[")[0], version)) for asset, version in each.inputs.items())
-            found += [parent for parent in parents if parent and parent not in found]
+        """The entry, and the one version of each asset that it was made from.
+
+        The same content may have been made from several inputs, as features are when only labels change. Of those
+        makings, the first that agrees with the rest of the ancestry is given.
+        """
+        entries, found, versions = self.entries(), [entry], dict(entry.inputs)
+        for name in (waiting := list(versions)):
+            makings = [e for e in entries if (e.asset, e.version) == (name.partition("[")[0], versions[name])]
+            if makings:
+                found.append(min(makings, key=lambda e: sum(versions.get(k, v) != v for k, v in e.inputs.items())))
+                waiting += [each for each in found[-1].inputs if each not in versions]
+                versions = found[-1].inputs | versions
         return found
 
     def table(self, name: str, *versions: str, limit: int | None = None) -> "pd.DataFrame":

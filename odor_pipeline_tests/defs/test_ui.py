@@ -51,10 +51,12 @@ def test_lineage_a_backfill_and_the_sensor(real):
                 eventually(lambda: instance.has_dynamic_partition("benchmark_experiments", "clicked-2"))
                 page.goto(f"http://127.0.0.1:{port}/assets/benchmark_experiments")
                 page.get_by_role("button", name="Materialize").first.click()
+                page.get_by_role(
+                    "button", name="Confirm"
+                ).click()  # that benchmark_mordred, which is skipped, is missing
                 page.get_by_text("Select a partition or create one").click()
                 page.get_by_placeholder("Filter").last.fill("clicked")
-                for name in ("clicked-1", "clicked-2"):
-                    page.get_by_text(name, exact=True).last.click()
+                page.get_by_text("Select all (2)").click()
                 page.get_by_text("Launch runs to materialize").click()
                 page.get_by_role("button", name="Launch backfill").click()
                 eventually(lambda: [each.status.value for each in instance.get_backfills()] == ["COMPLETED_SUCCESS"])

@@ -41,6 +41,14 @@ def test_versions_are_appended_idempotent_and_can_be_returned_to(warehouse):
     assert (len(warehouse.entries()), len(warehouse.rows("FROM store.current_log"))) == (2, 3)
 
 
+def test_ancestry_follows_the_making_that_agrees_with_the_rest(warehouse):
+    for data in (put(warehouse, "old"), put(warehouse, "new")):
+        features = Entry("features", "", "same", {"spectra": data.version}, {}, "code", data.version, {})
+        warehouse.put(features, Artifact(), "run")
+    model = put(warehouse, "model", "model", {"features": "same", "spectra": data.version})
+    assert warehouse.ancestry(model) == [model, features, data]
+
+
 def test_prune_keeps_what_current_versions_were_made_from_and_shrinks_the_file(warehouse):
     blob = np.random.default_rng(0).bytes(5 * 10**6)
     parent = put(warehouse, "B", blob=b"parent")
