@@ -22,7 +22,20 @@ CHANNEL = {"channel", "sensor"}
 VALUE = {"value", "frequency", "frequencyhz", "freq", "shift", "shifthz", "response", "signal", "hz"}
 INSTRUMENT = {"instrument", "device"}
 SAMPLE = {"sample", "sampleid", "id", "spectrum", "spectrumid"}
-NUMBERING = {"no", "nr", "index", "column1", "cid", "pubchemcid", "pubchem", "fema", "batch", "lot"}
+NUMBERING = {
+    "no",
+    "nr",
+    "index",
+    "column1",
+    "indexlevel0",
+    "unnamed0",
+    "cid",
+    "pubchemcid",
+    "pubchem",
+    "fema",
+    "batch",
+    "lot",
+}
 
 MZ = {"mz", "mass", "masstocharge"}
 INTENSITY = {"intensity", "int", "relint", "relativeintensity", "abundance", "relativeabundance", "counts", "height"}
