@@ -54,10 +54,11 @@ def _known(prepared: Prepared, dataset: Dataset, ensemble: Ensemble, morgan: Any
     molecules["odors"] = ["; ".join(words[labels == 1]) for labels in problem.y[rows]]
     parts = [ensemble(problem.inputs[chunk]) for chunk in np.array_split(rows, len(rows) // 2048 + 1)]
     probabilities, _, embeddings = map(np.concatenate, zip(*parts))
-    # The map is the first two principal components of the embeddings.
-    centre = embeddings.sum(0) / len(rows)
+    # The map is the first two principal components of the molecules that smell; the odorless would take up one.
+    smelling = embeddings[(molecules.odors != "odorless").to_numpy()]
+    centre = smelling.mean(0)
     axes = np.zeros((len(centre), 2), np.float32)
-    axes[:, : len(centre)] = np.linalg.eigh((embeddings - centre).T @ (embeddings - centre)).eigenvectors[:, :-3:-1]
+    axes[:, : len(centre)] = np.linalg.eigh((smelling - centre).T @ (smelling - centre)).eigenvectors[:, :-3:-1]
     identifiers: dict[str, list[str]] = {}
     for identifier, smiles in zip(dataset.identifiers.identifier, dataset.identifiers.smiles):
         identifiers.setdefault(identifier, []).append(smiles)
