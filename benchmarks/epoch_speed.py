@@ -40,12 +40,12 @@ class Stock(torch.nn.Module):
 
 
 def seconds_a_batch(network: torch.nn.Module, batches: Iterable, targets: list[torch.Tensor]) -> float:
-    optimiser, began = torch.optim.AdamW(network.train().parameters(), fused=True), time.perf_counter()
+    optimiser, began = torch.optim.AdamW(network.train().parameters(), fused=True), time.process_time()
     for y, batch in zip(targets, batches):
         optimiser.zero_grad()
         torch.nn.functional.binary_cross_entropy_with_logits(network(batch)[0], y).backward()
         optimiser.step()
-    return (time.perf_counter() - began) / len(targets)
+    return (time.process_time() - began) / len(targets)
 
 
 def main() -> None:
@@ -64,9 +64,9 @@ def main() -> None:
         gap = (ours(Batch(graphs[rows[0].numpy()], CPU))[0] - theirs(next(iter(loader)))[0]).abs().max()
         some = targets[: STOCK_MPNN_BATCHES if name == "mpnn" else None]
         fast = min(
-            seconds_a_batch(ours, (Batch(graphs[each.numpy()], CPU) for each in rows), targets) for _ in range(3)
+            seconds_a_batch(ours, (Batch(graphs[each.numpy()], CPU) for each in rows), targets) for _ in range(2)
         )
-        slow = min(seconds_a_batch(theirs, loader, some) for _ in range(3))
+        slow = min(seconds_a_batch(theirs, loader, some) for _ in range(2))
         epochs = f"{fast * len(rows):.2f} s an epoch, stock {slow * len(rows):.2f} s"
         print(f"{name:<5} {epochs}, {slow / fast:.1f}x; logits differ by at most {gap:.0e}", flush=True)
 

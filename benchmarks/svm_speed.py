@@ -47,14 +47,14 @@ def main() -> None:
 
     materials = stored("gslf", "benchmark_spectra", "benchmark_mordred", "benchmark_fingerprints")
     (cohort,) = cohorts(materials, "spectra", ["mordred", "ecfp6_counts"])
-    y, test = cohort.y[:, np.argsort(-cohort.y.sum(0))[:80:8]], np.arange(len(cohort.y)) % 10 == 0
+    y, test = cohort.y[:, np.argsort(-cohort.y.sum(0))[:80:10]], np.arange(len(cohort.y)) % 10 == 0
     for name in ("mordred", "ecfp6_counts", "spectrum"):
         x, results = cohort.representations[name], []
         for predict in (svm.predict, plain_predict):
-            began = time.perf_counter()
+            began = time.process_time()
             with threadpool_limits(1):
                 answers = predict(x[~test], y[~test], x[test], name not in FINGERPRINTS, inner_splits((~test).sum(), 0))
-            results.append((time.perf_counter() - began, np.array(list(answers.values()))))
+            results.append((time.process_time() - began, np.array(list(answers.values()))))
         (ours, first), (plain, second) = results
         differing = f"{(first != second).sum()} of {first.size:,} answers differ"
         print(

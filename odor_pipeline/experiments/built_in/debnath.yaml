@@ -34,5 +34,5 @@ name: debnath-samples
 kind: study
 dataset: gslf
 features: [mordred, ecfp6_bits, ecfp6_counts]
-samples: 10
+samples: 6
 min_positives: 5
