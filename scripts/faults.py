@@ -120,8 +120,10 @@ def full_disk(trial: Trial, limits: list[int]) -> str:
     """A cap on file size fails writes as a full disk does, and needs no privileges."""
     for limit in limits:
         home = trial.copy()
-        finish(start(home, "run", limit=limit), "error: ")
-        assert state(home)[1] == trial.before[1]
+        process = start(home, "run", limit=limit)
+        output = process.communicate()[0]
+        # Under the larger caps a run may get through, with its commits left in DuckDB's log.
+        assert "Traceback" not in output and ("error: " in output if process.returncode else limit > 10**5), output
         trial.recovers(home)
     return "a full disk"
 
@@ -157,7 +159,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         trial = Trial(Path(folder))
         print("passed:", outside_client(trial), flush=True)
-        print("passed:", full_disk(trial, [10**6] if quick else [10**4, 10**6, 3 * 10**6]), flush=True)
+        print("passed:", full_disk(trial, [10**4] if quick else [10**4, 10**5, 4 * 10**5, 10**6]), flush=True)
         print("passed:", broken_downloads(trial), flush=True)
         print("passed:", races(trial, 3 if quick else 8), flush=True)
         print("passed:", kills(trial, 2 if quick else 50), flush=True)
