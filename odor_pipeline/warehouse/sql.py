@@ -10,8 +10,6 @@ from odor_pipeline.errors import OdorError
 from odor_pipeline.home import Home
 from odor_pipeline.warehouse.connection import first_line, lock, open_file, require, snapshot
 
-# A read-only database still lets COPY write over its own file. CREATE can make only temporary things, as PIVOT does.
-_ALLOWED = {duckdb.StatementType.SELECT, duckdb.StatementType.CREATE}
 _SEALED: dict[str, Any] = {"enable_external_access": False, "lock_configuration": True}
 
 
@@ -29,8 +27,8 @@ def on_snapshot(home: Home, sql: str) -> pa.Table:
 def _query(path: Path, sql: str, config: dict[str, Any]) -> pa.Table:
     with open_file(path, read_only=True, config=config) as connection:
         try:
-            kinds = [statement.type for statement in connection.extract_statements(sql)]
-            if not kinds or kinds[-1] != duckdb.StatementType.SELECT or not set(kinds) <= _ALLOWED:
+            # A read-only database would still let COPY write over its own file.
+            if {statement.type for statement in connection.extract_statements(sql)} != {duckdb.StatementType.SELECT}:
                 raise OdorError(
                     "the warehouse is read-only here: give a query, such as SELECT, DESCRIBE or SHOW TABLES"
                 )
