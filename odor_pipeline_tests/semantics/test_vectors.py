@@ -19,7 +19,7 @@ def test_training_repeats_and_covers_unseen_words():
 def test_pretrained_vectors_plain_and_gzipped(mirror, tmp_path):
     plain = mirror / "fasttext" / "wiki-news-300d-subset.vec"
     (tmp_path / "v.vec.gz").write_bytes(gzip.compress(plain.read_bytes()))
-    words = ["lemon", "orange", "grapefruit", "onion", "garlic", "no-such-word"]
+    words = ["lemon", "orange", "grapefruit", "celery", "garlic", "no-such-word"]
     for path in (plain, tmp_path / "v.vec.gz"):
         found = vectors.descriptor_vectors(words, vectors.pretrained_lookup(path, set(words)))
         group = groups.cut(groups.tree(np.array(list(found.values()))), 2)
