@@ -13,9 +13,9 @@ from torch_geometric.data import Data
 from torch_geometric.loader import DataLoader
 
 from benchmarks.measure import stored
-from odor_pipeline.models.convolutions import Batch
 from odor_pipeline.models.graph import GraphNetwork
 from odor_pipeline.models.graph_batches import BOND_TYPES
+from odor_pipeline.models.neighbourhoods import Batch
 from odor_pipeline.models.settings import Graph
 
 CPU = torch.device("cpu")

@@ -1,92 +1,39 @@
 """torch-geometric's layers, with their own parameters and outputs, computed in ways that suit small molecules."""
 
-import warnings
 from collections.abc import Callable
-from functools import cached_property
-from typing import Any
 
-import numpy as np
 import torch
-from scipy import sparse
 from torch import Tensor, nn
+from torch.nn.functional import linear
 from torch_geometric.nn import GCNConv, GINEConv, NNConv, SAGEConv
 
-from odor_pipeline.models.graph_batches import BOND_TYPES, Graphs
+from odor_pipeline.models.graph_batches import BOND_TYPES
+from odor_pipeline.models.neighbourhoods import Batch
 
 
-class Batch:
-    """Graphs on a device. What the layers need is built once a batch, not once a layer."""
-
-    def __init__(self, graphs: Graphs, device: torch.device) -> None:
-        self.device, self._edges = device, graphs.edges()
-        self.x, edges, self.sizes = map(self._tensor, (graphs.atoms, self._edges, graphs.atom_counts))
-        self.edge_index, self.bond_type = edges[:2], edges[2]
-        self.type_counts = np.bincount(self._edges[2], minlength=BOND_TYPES).tolist()
-        self._degree = np.bincount(self._edges[0], minlength=len(self.x))
-
-    @cached_property
-    def normalised(self) -> tuple[Tensor, Tensor]:
-        """D^-½ (A + I) D^-½."""
-        atoms = np.arange(len(self.x))
-        source, target = np.r_[self._edges[0], atoms], np.r_[self._edges[1], atoms]
-        return self._operator(((self._degree[source] + 1) * (self._degree[target] + 1)) ** -0.5, target, source)
-
-    @cached_property
-    def neighbour_mean(self) -> tuple[Tensor, Tensor]:
-        return self._operator(1 / self._degree[self._edges[1]], self._edges[1], self._edges[0])
-
-    @cached_property
-    def molecule_sum(self) -> tuple[Tensor, Tensor]:
-        molecule = np.repeat(np.arange(len(self.sizes)), self.sizes.cpu().numpy())
-        return self._operator(np.ones(len(molecule)), molecule, np.arange(len(molecule)), len(self.sizes))
-
-    def _tensor(self, array: np.ndarray) -> Tensor:
-        return torch.from_numpy(array).to(self.device)
-
-    def _operator(
-        self, values: np.ndarray, row: np.ndarray, column: np.ndarray, rows: int = 0
-    ) -> tuple[Tensor, Tensor]:
-        """A sparse matrix over the atoms, and its transpose."""
-        matrix = sparse.csr_array((values.astype(np.float32), (row, column)), shape=(rows or len(self.x), len(self.x)))
-
-        def converted(csr: sparse.csr_array) -> Tensor:
-            with warnings.catch_warnings(action="ignore"):  # torch calls CSR a beta feature
-                parts = map(self._tensor, (csr.indptr, csr.indices, csr.data))
-                return torch.sparse_csr_tensor(next(parts), next(parts), next(parts), csr.shape, check_invariants=False)
-
-        return converted(matrix), converted(matrix.T.tocsr())
-
-
-class _Product(torch.autograd.Function):
-    """A sparse product whose backward pass has the transpose at hand."""
+class Factored(nn.Module):
+    """A linear layer that can take its input as the factors of `x @ basis.T`, which is cheaper if `x` is narrow."""
 
     @staticmethod
-    def forward(context: Any, operator: tuple[Tensor, Tensor], x: Tensor) -> Tensor:
-        context.transposed = operator[1]
-        return operator[0] @ x
-
-    @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[None, Tensor]:
-        return None, context.transposed @ gradient.contiguous()
+    def through(weight: Tensor, basis: Tensor | None) -> Tensor:
+        return weight if basis is None else weight @ basis
 
 
-product = _Product.apply
-
-
-class Gcn(GCNConv):
+class Gcn(GCNConv, Factored):
     def __init__(self, width: int) -> None:
         super().__init__(width, width)
 
-    def forward(self, x: Tensor, batch: Batch) -> Tensor:
-        return product(batch.normalised, self.lin(x)) + self.bias
+    def forward(self, x: Tensor, batch: Batch, basis: Tensor | None = None) -> Tensor:
+        return linear(batch.normalised(x), self.through(self.lin.weight, basis), self.bias)
 
 
-class Sage(SAGEConv):
+class Sage(SAGEConv, Factored):
     def __init__(self, width: int) -> None:
         super().__init__(width, width)
 
-    def forward(self, x: Tensor, batch: Batch) -> Tensor:
-        return self.lin_l(product(batch.neighbour_mean, x)) + self.lin_r(x)
+    def forward(self, x: Tensor, batch: Batch, basis: Tensor | None = None) -> Tensor:
+        theirs = linear(batch.neighbour_mean(x), self.through(self.lin_l.weight, basis), self.lin_l.bias)
+        return theirs.addmm_(x, self.through(self.lin_r.weight, basis).T)
 
 
 class Mpnn(NNConv):

@@ -7,11 +7,12 @@ import torch
 from torch import Tensor, nn
 
 from odor_pipeline.models import scaling, training
-from odor_pipeline.models.convolutions import CONVOLUTIONS, Batch, product
+from odor_pipeline.models.convolutions import CONVOLUTIONS, Factored
 from odor_pipeline.models.encodings import EIGENVECTORS, ENCODINGS
 from odor_pipeline.models.graph_batches import ATOM_FEATURES, Graphs
 from odor_pipeline.models.inputs import Arrays, Inputs, Task, prefixed, scoped
 from odor_pipeline.models.losses import LOSSES
+from odor_pipeline.models.neighbourhoods import Batch
 from odor_pipeline.models.settings import Graph
 from odor_pipeline.models.targets import softened
 
@@ -37,12 +38,13 @@ class GraphNetwork(nn.Module):
 
     def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """Logits (molecules, descriptors), and the hidden layer before them."""
-        x = self.embed(self.encoding(batch.x))
-        for convolution, norm in zip(self.convolutions, self.norms):
-            x = x + norm(convolution(x, batch)).relu_()
-        atoms, starts = torch.arange(len(x), device=x.device), batch.sizes.cumsum(0) - batch.sizes
-        largest = nn.functional.embedding_bag(atoms, x, starts, mode="max")  # torch's fastest maximum by segment
-        hidden = self.head(torch.cat([product(batch.molecule_sum, x), largest], 1))
+        encoded = nn.functional.pad(self.encoding(batch.x), (0, 1), value=1)
+        basis = torch.column_stack([self.embed.weight, self.embed.bias])
+        x = encoded @ basis.T
+        for layer, (convolution, norm) in enumerate(zip(self.convolutions, self.norms)):
+            factored = layer == 0 and isinstance(convolution, Factored)
+            x = x + norm(convolution(encoded, batch, basis) if factored else convolution(x, batch)).relu_()
+        hidden = self.head(batch.pooled(x))
         return self.output(hidden), hidden
 
     @torch.no_grad()

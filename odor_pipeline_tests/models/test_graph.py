@@ -5,10 +5,11 @@ from torch_geometric import nn as stock
 
 from odor_pipeline.features.molecular import FEATURIZERS, featurize
 from odor_pipeline.models import graph
-from odor_pipeline.models.convolutions import CONVOLUTIONS, Batch
+from odor_pipeline.models.convolutions import CONVOLUTIONS
 from odor_pipeline.models.encodings import ENCODINGS
 from odor_pipeline.models.graph_batches import BOND_TYPES
 from odor_pipeline.models.inputs import Inputs, Task
+from odor_pipeline.models.neighbourhoods import Batch
 from odor_pipeline.models.settings import Graph
 
 SMILES = ["S", "[Na+].[Cl-]", "CC/C=C\\CCO", "N#Cc1ccccc1", "CC(=O)[O-].[Na+]", "CSC", "C/C=C/C", "CCS"]
@@ -30,6 +31,24 @@ def test_outputs_and_gradients_equal_torch_geometric(name, rows):
     }[name]()
     layer.load_state_dict(ours.state_dict(), strict=False)
     fast, slow = ours(x, batch), layer(x, batch.edge_index, *extra)
+    torch.testing.assert_close(fast, slow)
+    torch.testing.assert_close(*(torch.autograd.grad(each.square().sum(), x)[0] for each in (fast, slow)))
+
+
+@pytest.mark.parametrize("name", ["gcn", "sage"])
+def test_an_input_in_factors_gives_the_same_output(name):
+    torch.manual_seed(0)
+    batch, layer = Batch(INPUTS.graphs, torch.device("cpu")), CONVOLUTIONS[name](8)
+    x, basis = torch.randn(len(batch.x), 3), torch.randn(8, 3)
+    torch.testing.assert_close(layer(x, batch, basis), layer(x @ basis.T, batch))
+
+
+def test_pooling_and_its_gradient_equal_torch_geometric():
+    torch.manual_seed(0)
+    batch = Batch(INPUTS.graphs, torch.device("cpu"))
+    x = torch.randn(len(batch.x), 8, requires_grad=True)
+    molecule = torch.repeat_interleave(torch.from_numpy(INPUTS.graphs.atom_counts))
+    fast, slow = batch.pooled(x), torch.cat([stock.global_add_pool(x, molecule), stock.global_max_pool(x, molecule)], 1)
     torch.testing.assert_close(fast, slow)
     torch.testing.assert_close(*(torch.autograd.grad(each.square().sum(), x)[0] for each in (fast, slow)))
 
