@@ -1,19 +1,12 @@
 """Commands that use a model. None of them imports Dagster."""
 
-from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
-from odor_pipeline import api
-from odor_pipeline.cli.output import Output, emit, plain, terminal
+from odor_pipeline.cli.output import Output, emit
 from odor_pipeline.errors import OdorError
-
-if TYPE_CHECKING:
-    import pyarrow as pa
-
-    from odor_pipeline.serving.predictor import Predictor
 
 app = typer.Typer()
 
@@ -49,18 +42,26 @@ def predict(
     strict: Annotated[bool, typer.Option("--strict", help="Fail if any row is rejected.")] = False,
 ) -> None:
     """Predict how molecules smell."""
-    from odor_pipeline.serving.screening import screen
+    from odor_pipeline.cli.predictions import deliver, is_page
+    from odor_pipeline.model_choice import open_model, qcm_model
+    from odor_pipeline.serving import measurements
+    from odor_pipeline.serving.screening import open_molecules, screen
 
     if sum(map(bool, (molecules, file, spectrum, qcm))) != 1:
         raise OdorError("give molecules, or one of -i FILE, --spectrum FILE and --qcm FILE")
     _protect(file or spectrum or qcm, output)
-    if measured := spectrum or qcm:
-        predictor, result = (api.from_spectra if spectrum else api.from_qcm)(measured, model)
-        return _deliver(predictor, [result], ["sample"], output, strict)
-    predictor = api.open_model(model)
-    with api.open_molecules(file or molecules, predictor) as table:
-        results = screen(predictor, table, column, embeddings or _is_page(output))
-        return _deliver(predictor, results, table.columns, output, strict)
+    if spectrum:
+        predictor = open_model(model, "spectrum")
+        deliver(predictor, [measurements.from_spectra(predictor, spectrum)], ["sample"], output, strict)
+    elif qcm:
+        runs = measurements.read_runs(qcm)
+        predictor = qcm_model(model, runs)
+        deliver(predictor, [measurements.from_runs(predictor, runs)], ["sample"], output, strict)
+    else:
+        predictor = open_model(model)
+        with open_molecules(file or molecules, predictor) as table:
+            results = screen(predictor, table, column, embeddings or is_page(output))
+            deliver(predictor, results, table.columns, output, strict)
 
 
 @app.command()
@@ -74,117 +75,52 @@ def find(
     model: Model = None,
 ) -> None:
     """Rank the known molecules, or a library, by a wanted odor."""
+    from odor_pipeline.cli.predictions import notify
+    from odor_pipeline.model_choice import open_model
+    from odor_pipeline.serving.finding import Wish
     from odor_pipeline.serving.screening import own_name
 
     _protect(file, output)
-    predictor = api.open_model(model)
+    predictor = open_model(model)
     wanted, unwanted = ([term for each in terms for term in each.split(",")] for terms in (descriptors, without or []))
-    found, theirs = api.ranked(predictor, wanted, unwanted, file, column, top)
+    found, theirs = Wish(predictor, wanted, unwanted).ranked(file, column, top)
     typer.echo(f"With {', '.join(wanted)}" + f"; without {', '.join(unwanted)}" * bool(unwanted), err=True)
-    _notify(predictor)
-    emit(
-        found if output else found.select([*theirs[:4], *(own_name(name, theirs) for name in ("score", "odors"))]),
-        output,
-    )
+    notify(predictor)
+    shown = [*theirs[:4], *(own_name(name, theirs) for name in ("score", "odors"))]
+    emit(found if output else found.select(shown), output)
 
 
 @app.command("map")
 def odor_map(output: Annotated[Path, typer.Argument(help="A .png, .svg or .pdf file.")], model: Model = None) -> None:
     """Draw the known molecules on a 2D odor map."""
+    from odor_pipeline.model_choice import open_model
     from odor_pipeline.reports.cards import odor_map
 
     if output.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise OdorError(f"cannot draw {output.name}: use .png, .svg or .pdf")
-    odor_map(api.open_model(model), {}).savefig(output, dpi=130)
+    odor_map(open_model(model), {}).savefig(output, dpi=130)
 
 
 @app.command()
 def card(model: Model = None) -> None:
     """Print the model card: data, licences, metrics and limits."""
+    from odor_pipeline.model_choice import open_model
     from odor_pipeline.serving.card import model_card
 
-    typer.echo(model_card(api.open_model(model, "").card))
+    typer.echo(model_card(open_model(model, None).card))
 
 
 @app.command()
 def export(file: Annotated[Path, typer.Argument(help="Such as model.odor.")], model: Model = None) -> None:
     """Write the served model as one file, for `--model FILE` anywhere."""
+    from odor_pipeline.model_choice import open_model
+
     if not file.parent.is_dir():
         raise OdorError(f"cannot write {file}: the folder does not exist")
-    api.open_model(model, "").model.save(file)
+    open_model(model, None).model.save(file)
     typer.echo(f"Wrote {file} ({file.stat().st_size / 1e6:.0f} MB).", err=True)
-
-
-def _is_page(output: Path | None) -> bool:
-    return output is not None and output.suffix.lower() == ".html"
 
 
 def _protect(source: Path | None, output: Path | None) -> None:
     if source and output and output.is_file() and source.is_file() and output.samefile(source):
         raise OdorError(f"{output} is the input; write to another file")
-
-
-def _notify(predictor: "Predictor") -> None:
-    from odor_pipeline.serving.measurements import PURE_ONLY
-    from odor_pipeline.serving.predictor import STARTER_NOTICE
-
-    if predictor.card["starter"] or predictor.card["settings"]["input"] != "structure":
-        typer.echo(f"note: this model was {STARTER_NOTICE if predictor.card['starter'] else PURE_ONLY}", err=True)
-
-
-def _deliver(
-    predictor: "Predictor", results: "Iterable[pa.Table]", theirs: list[str], output: Path | None, strict: bool
-) -> None:
-    from odor_pipeline.progress import console
-    from odor_pipeline.serving.screening import own_name, separated
-    from odor_pipeline.tables.write import write_tables
-
-    total, rejected, first = 0, 0, ""
-
-    def counted() -> "Iterator[pa.Table]":
-        nonlocal total, rejected, first
-        for table in results:
-            reasons = table[own_name("reason", theirs)].drop_null()
-            total, rejected = total + len(table), rejected + len(reasons)
-            first = first or (reasons[0].as_py() if len(reasons) else "")
-            yield table
-            if console.is_terminal and output and str(output) != "-":
-                console.print(f"  {total:,} rows", end="\r")
-
-    _notify(predictor)
-    if output is None:
-        for own, ours in separated(counted(), theirs):
-            _show(own, ours, predictor.descriptors)
-    elif _is_page(output):
-        from odor_pipeline.reports.cards import write_cards
-
-        write_cards(predictor, separated(counted(), theirs), output)
-    else:
-        write_tables(counted(), output)
-    if rejected:
-        summary = first if total == 1 else f"{rejected:,} of {total:,} rows were rejected; the first: {first}"
-        if strict or rejected == total:
-            raise OdorError(summary)
-        typer.echo(summary, err=True)
-
-
-def _show(own: dict[str, Any], ours: dict[str, Any], descriptors: list[str]) -> None:
-    from odor_pipeline.serving.screening import profile
-
-    console = terminal()
-    title = dict.fromkeys(filter(None, map(plain, [*list(own.values())[:3], ours.get("canonical_smiles")])))
-    console.print("  ".join(title)[:200], style="bold")
-    if ours["reason"]:
-        return console.print(f"  rejected: {plain(ours['reason'])}\n", style="red")
-    for name, p, called in profile(ours, descriptors):
-        console.print(f"  {plain(name):<15}{p:5.2f} {'█' * round(30 * p)}", style="green" if called else "dim")
-    console.print(f"  odors: {plain(ours['odors']) or 'none passes its threshold'}")
-    if "known" in ours:
-        name = plain(ours["nearest_name"] or ours["nearest_smiles"])
-        how = f"known, as {name}" if ours["known"] else f"nearest known: {name} ({ours['nearest_similarity']:.2f})"
-        details = [ours["nearest_strength"] and f"{ours['nearest_strength']} strength"]
-        details += [ours["nearest_substantivity_hours"] and f"lasts {ours['nearest_substantivity_hours']:g} h"]
-        console.print(f"  {how}: {', '.join(filter(None, [plain(ours['nearest_odors']), *details]))}")
-        if ours["flags"]:
-            console.print(f"  {'' if ours['in_domain'] else 'out of domain: '}{ours['flags']}", style="yellow")
-    return console.print()

@@ -11,29 +11,25 @@ from odor_pipeline.models.graph_batches import BOND_TYPES
 from odor_pipeline.models.neighbourhoods import Batch
 
 
-class Factored(nn.Module):
-    """A linear layer that can take its input as the factors of `x @ basis.T`, which is cheaper if `x` is narrow."""
-
-    @staticmethod
-    def through(weight: Tensor, basis: Tensor | None) -> Tensor:
-        return weight if basis is None else weight @ basis
+def _through(weight: Tensor, basis: Tensor | None) -> Tensor:
+    return weight if basis is None else weight @ basis
 
 
-class Gcn(GCNConv, Factored):
+class Gcn(GCNConv):
     def __init__(self, width: int) -> None:
         super().__init__(width, width)
 
     def forward(self, x: Tensor, batch: Batch, basis: Tensor | None = None) -> Tensor:
-        return linear(batch.normalised(x), self.through(self.lin.weight, basis), self.bias)
+        return linear(batch.normalised(x), _through(self.lin.weight, basis), self.bias)
 
 
-class Sage(SAGEConv, Factored):
+class Sage(SAGEConv):
     def __init__(self, width: int) -> None:
         super().__init__(width, width)
 
     def forward(self, x: Tensor, batch: Batch, basis: Tensor | None = None) -> Tensor:
-        theirs = linear(batch.neighbour_mean(x), self.through(self.lin_l.weight, basis), self.lin_l.bias)
-        return theirs.addmm_(x, self.through(self.lin_r.weight, basis).T)
+        theirs = linear(batch.neighbour_mean(x), _through(self.lin_l.weight, basis), self.lin_l.bias)
+        return theirs.addmm_(x, _through(self.lin_r.weight, basis).T)
 
 
 class Mpnn(NNConv):
@@ -64,4 +60,5 @@ class Gine(GINEConv):
         return self.nn(x.index_add(0, batch.edge_index[1], messages.relu()))
 
 
+FACTORED = (Gcn, Sage)  # these can take their input as the factors of `x @ basis.T`, which is cheaper if `x` is narrow
 CONVOLUTIONS: dict[str, Callable[[int], nn.Module]] = {"gcn": Gcn, "sage": Sage, "mpnn": Mpnn, "gine": Gine}

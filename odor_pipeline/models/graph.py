@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from odor_pipeline.models import scaling, training
-from odor_pipeline.models.convolutions import CONVOLUTIONS, Factored
+from odor_pipeline.models.convolutions import CONVOLUTIONS, FACTORED
 from odor_pipeline.models.encodings import EIGENVECTORS, ENCODINGS
 from odor_pipeline.models.graph_batches import ATOM_FEATURES, Graphs
 from odor_pipeline.models.inputs import Arrays, Inputs, Task, prefixed, scoped
@@ -42,7 +42,7 @@ class GraphNetwork(nn.Module):
         basis = torch.column_stack([self.embed.weight, self.embed.bias])
         x = encoded @ basis.T
         for layer, (convolution, norm) in enumerate(zip(self.convolutions, self.norms)):
-            factored = layer == 0 and isinstance(convolution, Factored)
+            factored = layer == 0 and isinstance(convolution, FACTORED)
             x = x + norm(convolution(encoded, batch, basis) if factored else convolution(x, batch)).relu_()
         hidden = self.head(batch.pooled(x))
         return self.output(hidden), hidden

@@ -39,9 +39,15 @@ def from_spectra(predictor: Predictor, path: Path) -> pa.Table:
 
 
 def read_runs(path: Path) -> list[qcm_files.Run]:
+    """The runs of one instrument, of which at least one is usable."""
     with read_table(path, Directory({}).expected, MAX_BYTES) as table:
         naming = [i for i, name in enumerate(table.columns) if key(name) in columns.IDENTITY | columns.SAMPLE]
-        return qcm_files.from_table(table, naming[0] if naming else None)
+        runs = qcm_files.from_table(table, naming[0] if naming else None)
+    if not (instruments := {run.instrument for run in runs if not run.problem}):
+        raise OdorError(f"{path.name}: {runs[0].problem}")
+    if len(instruments) > 1:
+        raise OdorError(f"{path.name} has runs of several instruments; give one file for each")
+    return runs
 
 
 def from_runs(predictor: Predictor, runs: list[qcm_files.Run]) -> pa.Table:

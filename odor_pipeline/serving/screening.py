@@ -1,21 +1,44 @@
-"""Stream a table of molecules through a model, and rank molecules by a wanted odor."""
+"""Stream a table of molecules through a model."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
-from odor_pipeline.curation.vocabulary import trade_term
-from odor_pipeline.errors import OdorError, unknown
+from odor_pipeline.errors import OdorError
 from odor_pipeline.parallel import batched, parallel_map
 from odor_pipeline.serving.predictor import Predictor
+from odor_pipeline.tables.read import from_frame, read_table
 from odor_pipeline.tables.table import Row, Table, text
 from odor_pipeline.tables.write import as_text
 
 BATCH = 1024  # rows a task
+_FILE_SUFFIXES = {
+    *(".csv", ".tsv", ".txt", ".gz", ".xlsx", ".xls", ".parquet", ".json", ".jsonl"),
+    *(".smi", ".smiles", ".sdf", ".mol"),
+}
+
+
+@contextmanager
+def open_molecules(molecules: Any, predictor: Predictor) -> Iterator[Table]:
+    """A file, a DataFrame, one molecule or several, as a table."""
+    if isinstance(molecules, str) and Path(molecules[-50:]).suffix.lower() in _FILE_SUFFIXES:
+        molecules = Path(molecules)
+    if isinstance(molecules, Path):
+        with read_table(molecules, predictor.directory.expected) as table:
+            yield table
+    elif hasattr(molecules, "columns"):
+        yield from_frame(molecules)
+    else:
+        listed = [molecules] if isinstance(molecules, str) else molecules
+        rows = [Row(line, [each if isinstance(each, str) else None]) for line, each in enumerate(listed, 1)]
+        if not rows:
+            raise OdorError("no molecules given")
+        yield Table("the list", ["input"], iter(rows), structure="input")
 
 
 def screen(
@@ -27,13 +50,6 @@ def screen(
     small = len(table.sample(BATCH + 1)) <= BATCH
     task = partial(_screen_batch, predictor, schema, structures, embeddings)
     return parallel_map(task, batched(table.rows, BATCH), local=small)
-
-
-def listed(molecules: Iterable[Any]) -> Table:
-    rows = [Row(line, [each if isinstance(each, str) else None]) for line, each in enumerate(molecules, 1)]
-    if not rows:
-        raise OdorError("no molecules given")
-    return Table("the list", ["input"], iter(rows), structure="input")
 
 
 def own_name(name: str, taken: Iterable[str]) -> str:
@@ -67,45 +83,3 @@ def _screen_batch(
         for field, cells in zip(schema, zip(*(row.cells for row in rows)))
     ]
     return pa.table(theirs + ours.columns, schema.names + [own_name(name, schema.names) for name in ours.column_names])
-
-
-class Wish:
-    """An odor to look for. A molecule's score is the probability of having all of `wanted` and none of `unwanted`,
-    taking the descriptors as independent."""
-
-    def __init__(self, predictor: Predictor, wanted: Sequence[str], unwanted: Sequence[str]) -> None:
-        self.predictor = predictor
-        self.wanted, self.unwanted = ([self._descriptor(term) for term in terms] for terms in (wanted, unwanted))
-        if not self.wanted:
-            raise OdorError("name at least one descriptor")
-        if both := set(self.wanted) & set(self.unwanted):
-            raise OdorError(f"{', '.join(sorted(both))} cannot be both wanted and unwanted")
-
-    def among_known(self, count: int) -> Table:
-        """The best training molecules. One that is recorded with an unwanted descriptor is left out."""
-        known, stored = self.predictor.known, self.predictor.model.arrays["known/probabilities"]
-        order = np.argsort(-self._score(dict(zip(self.predictor.descriptors, stored.T.astype(float)))), kind="stable")
-        allowed = [i for i in order if not set(known["odors"][i].split("; ")) & set(self.unwanted)][:count]
-        rows = (Row(i, [known["name"][i], known["smiles"][i], known["odors"][i]]) for i in allowed)
-        return Table("known", ["name", "smiles", "recorded_odors"], rows, structure="smiles")
-
-    def best(self, results: Iterable[pa.Table], theirs: list[str], count: int) -> pa.Table:
-        """The top rows of a screening, with `score` after the user's columns. Only that many are ever held."""
-        kept, score = [], own_name("score", theirs)
-        for table in results:
-            p = {name: table[own_name(f"p_{name}", theirs)].to_numpy() for name in self.wanted + self.unwanted}
-            scores = self._score(p)
-            kept.append(table.add_column(len(theirs), score, pa.array(scores.round(6))).filter(np.isfinite(scores)))
-            merged = pa.concat_tables(kept)
-            kept = [merged.take(np.argsort(-merged[score].to_numpy(), kind="stable")[:count])]
-        return kept[0]
-
-    def _score(self, p: dict[str, np.ndarray]) -> np.ndarray:
-        return np.prod([p[name] for name in self.wanted] + [1 - p[name] for name in self.unwanted], axis=0)
-
-    def _descriptor(self, term: str) -> str:
-        names = self.predictor.descriptors
-        meant = {trade_term(name): name for name in names} | {name: name for name in names}
-        if found := meant.get(term.casefold()) or meant.get(trade_term(term)):
-            return found
-        raise unknown("descriptor", term, names)

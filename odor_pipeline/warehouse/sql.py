@@ -11,6 +11,7 @@ from odor_pipeline.home import Home
 from odor_pipeline.warehouse.connection import first_line, lock, open_file, require, snapshot
 
 _SEALED: dict[str, Any] = {"enable_external_access": False, "lock_configuration": True}
+_QUERIES = {duckdb.StatementType.SELECT, duckdb.StatementType.EXPLAIN, duckdb.StatementType.MULTI}  # MULTI: a PIVOT
 
 
 def on_warehouse(home: Home, sql: str) -> pa.Table:
@@ -27,11 +28,9 @@ def on_snapshot(home: Home, sql: str) -> pa.Table:
 def _query(path: Path, sql: str, config: dict[str, Any]) -> pa.Table:
     with open_file(path, read_only=True, config=config) as connection:
         try:
-            # A read-only database would still let COPY write over its own file.
-            if {statement.type for statement in connection.extract_statements(sql)} != {duckdb.StatementType.SELECT}:
-                raise OdorError(
-                    "the warehouse is read-only here: give a query, such as SELECT, DESCRIBE or SHOW TABLES"
-                )
-            return connection.sql(sql).to_arrow_table()
+            is_query = all(statement.type in _QUERIES for statement in connection.extract_statements(sql))
+            if not is_query or (result := connection.sql(sql)) is None:
+                raise OdorError("the warehouse is read-only here: give a query, such as SELECT or SHOW TABLES")
+            return result.to_arrow_table()
         except duckdb.Error as error:
             raise OdorError(first_line(error)) from error

@@ -71,6 +71,8 @@ def test_prune_keeps_what_current_versions_were_made_from_and_shrinks_the_file(w
         "CREATE TABLE t AS SELECT 1; SELECT 1",
         "COPY (SELECT 1) TO '{path}' (USE_TMP_FILE false); SELECT 1",
         "EXPLAIN ANALYZE COPY (SELECT 1) TO '{path}'",
+        "WITH t AS (COPY (SELECT 1) TO '{path}' (USE_TMP_FILE false)) FROM t",
+        "COPY (PIVOT spectra ON smiles USING count(*)) TO '{path}.wal'",
         "ATTACH '{path}' AS again (READ_WRITE); SELECT 1",
         "SELEKT",
         "",
@@ -81,6 +83,11 @@ def test_sql_cannot_change_the_warehouse(warehouse, statement):
     with pytest.raises(OdorError):
         on_warehouse(warehouse.home, statement.format(path=str(warehouse.home.warehouse).replace("'", "''")))
     assert warehouse.home.warehouse.read_bytes() == before
+
+
+def test_sql_can_pivot(warehouse):
+    pivoted = on_warehouse(warehouse.home, "PIVOT (SELECT smiles FROM spectra) ON smiles USING count(*)")
+    assert pivoted.to_pylist() == [{"A": 1}]
 
 
 def test_an_open_snapshot_blocks_no_write_and_queries_see_the_write(warehouse):
