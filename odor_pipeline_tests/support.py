@@ -78,10 +78,10 @@ class Odor:
         path.write_text(content)
         return path
 
-    def served(self):
+    def served(self, kind="structure"):
         from odor_pipeline.serving.model_file import version_in
 
-        return version_in(self.home.served())
+        return version_in(self.home.served(kind))
 
 
 def shuffled_labels(odor):
@@ -91,6 +91,13 @@ def shuffled_labels(odor):
         "WHERE dataset = 'curated' GROUP BY smiles ORDER BY smiles"
     )
     return table.assign(odor=np.random.default_rng(0).permutation(table.odor)).to_csv(index=False)
+
+
+def shuffled_spectra(odor):
+    """Every molecule that has a spectrum, with another's."""
+    table = odor.sql("SELECT smiles, vector FROM spectra ORDER BY smiles")
+    peaks = pd.DataFrame(np.stack(table.vector)[:, :150].round(2), columns=range(1, 151))
+    return peaks.assign(smiles=np.random.default_rng(0).permutation(table.smiles)).to_csv(index=False)
 
 
 def simulated_traces(smiles, planted, channels=35, readings=300, replicates=3):

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import odor_pipeline
-from odor_pipeline_tests.support import CASES, UNREACHABLE, shuffled_labels, simulated_traces
+from odor_pipeline_tests.support import CASES, UNREACHABLE, shuffled_labels, shuffled_spectra, simulated_traces
 
 pytestmark = pytest.mark.usefixtures("in_published")
 
@@ -106,15 +106,18 @@ def test_graph_experiments_and_the_report(real):
     assert not re.search(r'(src|href)="http', page)
 
 
-def test_shuffled_labels_are_refused_and_good_data_behind_them_go_through(real):
+def test_shuffled_labels_and_spectra_are_refused_and_good_data_behind_them_go_through(real):
     real.write(
         "settings.yaml",
         "{experiments: [], promotion_margin: 0.01, skip: [benchmark_mordred, principal_components, feature_clusters]}",
     )
-    first = real.served()
+    first, from_spectra = real.served(), real.served("spectrum")
     real.write("inbox/shuffled.csv", shuffled_labels(real))
-    assert "set aside shuffled.csv" in real("run").stderr
-    assert real.served() == first
+    real.write("inbox/misnamed.csv", shuffled_spectra(real))
+    log = real("run").stderr
+    assert "set aside shuffled.csv;" in log
+    assert "set aside misnamed.csv;" in log
+    assert (real.served(), real.served("spectrum")) == (first, from_spectra)
 
     molecules = real.sql("SELECT smiles FROM molecules WHERE dataset = 'curated' ORDER BY inchikey LIMIT 114").smiles
     fruity = molecules.isin(real.sql("FROM labels WHERE dataset = 'curated' AND descriptor = 'fruity'").smiles)

@@ -41,12 +41,12 @@ def backfill(pattern: Annotated[str, typer.Argument(help="Such as 'xie-*'.")]) -
 def serve(model: Annotated[str, typer.Argument(metavar="EXPERIMENT|VERSION")]) -> None:
     """Serve another model, whatever its score, and keep its experiment up to date."""
     from odor_pipeline.defs.launch import launcher
-    from odor_pipeline.steps import experiments, promotion
+    from odor_pipeline.steps import experiments, overruling
 
     with launcher(Home.current()) as launch:
         if model in experiments.catalogue(launch.home).experiments:
             _run_experiments(launch, [model])
-        typer.echo(f"Serving {promotion.choose(launch.home, model).model_version}.", err=True)
+        typer.echo(f"Serving {overruling.choose(launch.home, model).model_version}.", err=True)
 
 
 @app.command()
@@ -54,11 +54,11 @@ def rollback(
     version: Annotated[str | None, typer.Argument(help="By default, the model served before this one.")] = None,
 ) -> None:
     """Serve an earlier model, until new data arrive."""
-    from odor_pipeline.steps import promotion
+    from odor_pipeline.steps import overruling
     from odor_pipeline.warehouse.connection import require
 
     require(Home.current())
-    typer.echo(f"Serving {promotion.rollback(Home.current(), version).model_version}.", err=True)
+    typer.echo(f"Serving {overruling.rollback(Home.current(), version).model_version}.", err=True)
 
 
 @app.command()
@@ -66,9 +66,9 @@ def accept(
     files: Annotated[list[str] | None, typer.Argument(metavar="[FILE]...", help="By default, all.")] = None,
 ) -> None:
     """Overrule a refusal: train with inbox files that were set aside, and serve the result."""
-    from odor_pipeline.steps import promotion
+    from odor_pipeline.steps import overruling
 
-    typer.echo(f"Accepted {', '.join(promotion.accept(Home.current(), files or []))}.", err=True)
+    typer.echo(f"Accepted {', '.join(overruling.accept(Home.current(), files or []))}.", err=True)
     run()
 
 
@@ -101,17 +101,7 @@ def ui(port: int = 3000) -> None:
     if os.environ.get("ODOR_MIRROR") and "://" not in environment["ODOR_MIRROR"]:
         environment["ODOR_MIRROR"] = str(Path(environment["ODOR_MIRROR"]).expanduser().resolve())
     os.chdir(dagster_home(home))  # Dagster would pick up settings and modules from the user's folder
-    arguments = [
-        "dev",
-        "-m",
-        "odor_pipeline.defs.definitions",
-        "-h",
-        "127.0.0.1",
-        "-p",
-        str(port),
-        "--log-level",
-        "warning",
-    ]
+    arguments = f"dev -m odor_pipeline.defs.definitions -h 127.0.0.1 -p {port} --log-level warning".split()
     typer.echo(f"Starting on http://127.0.0.1:{port}; Ctrl-C stops it.", err=True)
     os.execve(sys.executable, [sys.executable, "-W", "ignore", "-m", "dagster", *arguments], environment)
 

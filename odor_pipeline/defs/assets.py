@@ -6,7 +6,8 @@ from typing import Any
 
 import dagster as dg
 
-from odor_pipeline.defs.instance import PARTITIONS, PROCESS_TAG, process_tag
+from odor_pipeline.defs.instance import PROCESS_TAG, process_tag
+from odor_pipeline.defs.partitions import DEFINITIONS, PARTITIONS
 from odor_pipeline.errors import OdorError
 from odor_pipeline.home import Home
 from odor_pipeline.progress import console
@@ -15,17 +16,9 @@ from odor_pipeline.steps.step import CheckFailedError, Step
 from odor_pipeline.warehouse import schema
 from odor_pipeline.warehouse.store import Entry, Warehouse
 
-SPOKEN = (
-    "molecules",
-    "descriptors",
-    "records",
-    "spectra",
-    "vectors",
-    "files",
-    "computed",
-    "macro_auroc",
-    "micro_auroc",
-)
+# The figures that the command line prints.
+SPOKEN = {"molecules", "descriptors", "records", "spectra", "vectors", "files", "computed"}
+SPOKEN |= {"macro_auroc", "micro_auroc"}
 
 
 def as_asset(step: Step) -> dg.AssetsDefinition:
@@ -33,7 +26,7 @@ def as_asset(step: Step) -> dg.AssetsDefinition:
         name=step.name,
         group_name=step.group,
         description=step.description,
-        deps=step.deps,
+        deps=[*step.deps, DEFINITIONS[step.name]] if step.partitioned else step.deps,
         code_version=step.code.version,
         partitions_def=PARTITIONS.get(step.name),
         kinds={"duckdb"},
@@ -103,4 +96,4 @@ def _metadata(step: Step, entry: Entry, warehouse: Warehouse) -> dict[str, Any]:
     return metadata
 
 
-ASSETS = [as_asset(step) for step in STEPS.values()]
+ASSETS: list[dg.AssetsDefinition | dg.AssetSpec] = [*map(as_asset, STEPS.values()), *DEFINITIONS.values()]

@@ -5,8 +5,9 @@ import time
 import dagster as dg
 
 from odor_pipeline.defs.assets import ASSETS
-from odor_pipeline.defs.instance import PROCESS_TAG, UNDER_WAY, clear_killed_runs, process_tag, sync_partitions
+from odor_pipeline.defs.instance import PROCESS_TAG, UNDER_WAY, clear_killed_runs, process_tag
 from odor_pipeline.defs.launch import Launcher
+from odor_pipeline.defs.partitions import sync_partitions
 from odor_pipeline.errors import OdorError
 from odor_pipeline.home import Home
 from odor_pipeline.sources import inbox

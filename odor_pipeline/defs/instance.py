@@ -9,15 +9,13 @@ from pathlib import Path
 import dagster as dg
 import psutil
 
+from odor_pipeline.defs.partitions import sync_partitions
 from odor_pipeline.home import Home, replacing
-from odor_pipeline.steps import experiments
-from odor_pipeline.steps.pipeline import STEPS
 from odor_pipeline.warehouse.connection import lock
 
 PROCESS_TAG = "odor/process"
 START_SECONDS = 300
 UNDER_WAY = [dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.CANCELING]
-PARTITIONS = {name: dg.DynamicPartitionsDefinition(name=name) for name, step in STEPS.items() if step.partitioned}
 
 
 def dagster_home(home: Home) -> Path:
@@ -57,13 +55,3 @@ def clear_killed_runs(instance: dg.DagsterInstance) -> None:
                 alive = False
         if not alive:
             instance.report_run_failed(record.dagster_run, "The run's process was killed.")
-
-
-def sync_partitions(instance: dg.DagsterInstance, home: Home) -> None:
-    """One partition for each experiment. One whose file has a mistake is kept, so that running it names the mistake."""
-    catalogue = experiments.catalogue(home)
-    for asset in PARTITIONS:
-        names = [name for name, each in catalogue.experiments.items() if asset.startswith(experiments.pool_of(each))]
-        instance.add_dynamic_partitions(asset, names)
-        for name in set(instance.get_dynamic_partitions(asset)) - {*names, *catalogue.mistakes}:
-            instance.delete_dynamic_partition(asset, name)

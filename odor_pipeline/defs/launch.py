@@ -1,7 +1,7 @@
 """Bring assets up to date by Dagster runs in this process."""
 
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from functools import partial
@@ -10,7 +10,8 @@ import dagster as dg
 from sqlalchemy.exc import OperationalError
 
 from odor_pipeline.defs.assets import ASSETS
-from odor_pipeline.defs.instance import PROCESS_TAG, open_instance, process_tag, sync_partitions
+from odor_pipeline.defs.instance import PROCESS_TAG, open_instance, process_tag
+from odor_pipeline.defs.partitions import DATA_VERSION_TAG, sync_partitions
 from odor_pipeline.errors import OdorError, unknown
 from odor_pipeline.experiments.definition import ModelExperiment
 from odor_pipeline.home import Home
@@ -54,8 +55,8 @@ class Launcher:
         feasible = [
             experiments.reference(name, each) for name, each in wanted.items() if self.published or not each.measurement
         ]
-        if self.bring([*feasible, "measurement_models"]):
-            self.materialise(["served_model"])  # or Dagster would show it as older than its sibling partitions
+        self.bring([*feasible, "measurement_models"])
+        self._catch_up()
         if self.outdated(["served_model"]):  # a file came in meanwhile
             return self.refresh()
         current = self.warehouse.current()
@@ -133,11 +134,22 @@ class Launcher:
         if not result.success:
             raise OdorError(next(map(_reason, result.get_step_failure_events()), "the run was interrupted"))
 
+    def _catch_up(self) -> None:
+        """To Dagster the serving assets depend on every experiment on `curated`, and so are stale after any has run."""
+        newest = max(record.storage_id for record in self._last("curated_experiments"))
+        serving = [name for name, step in STEPS.items() if step.group == "serving"]
+        behind = [name for name in serving if any(record.storage_id < newest for record in self._last(name))]
+        self.materialise([name for name in behind if not self.outdated([name])])
+
     def _recorded(self, entry: Entry) -> bool:
         """Whether Dagster knows of this version: a run may be killed between the warehouse's commit and Dagster's."""
-        which = dg.AssetRecordsFilter(dg.AssetKey(entry.asset), [entry.partition_key] if entry.partition_key else None)
-        events = [record.asset_materialization for record in self.instance.fetch_materializations(which, 1).records]
-        return any(event and (event.tags or {}).get("dagster/data_version") == entry.version for event in events)
+        events = [record.asset_materialization for record in self._last(entry.asset, entry.partition_key)]
+        return any(event and (event.tags or {}).get(DATA_VERSION_TAG) == entry.version for event in events)
+
+    def _last(self, asset: str, partition: str = "") -> Sequence[dg.EventLogRecord]:
+        """The latest materialisation, if there is one."""
+        which = dg.AssetRecordsFilter(dg.AssetKey(asset), [partition] if partition else None)
+        return self.instance.fetch_materializations(which, 1).records
 
 
 @contextmanager

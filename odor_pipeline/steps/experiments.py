@@ -61,8 +61,12 @@ def pool_of(experiment: Experiment) -> str:
     return "benchmark" if experiment.dataset in BENCHMARKS else "curated"
 
 
+def asset_of(experiment: Experiment) -> str:
+    return f"{pool_of(experiment)}_experiments"
+
+
 def reference(name: str, experiment: Experiment) -> str:
-    return f"{pool_of(experiment)}_experiments[{name}]"
+    return f"{asset_of(experiment)}[{name}]"
 
 
 def materials_for(context: Context, dataset: str) -> "Materials":
@@ -74,7 +78,7 @@ def materials_for(context: Context, dataset: str) -> "Materials":
 def _plan(pool: str, home: Home, name: str) -> Plan:
     experiment = catalogue(home)[name]
     if pool_of(experiment) != pool:
-        raise OdorError(f"{name} is a partition of {pool_of(experiment)}_experiments")
+        raise OdorError(f"{name} is a partition of {asset_of(experiment)}")
     representations: list[str] = [*experiment.features]
     inputs: list[str] = [experiment.dataset]
     if experiment.measurement:

@@ -3,15 +3,24 @@
 from dataclasses import replace
 
 from odor_pipeline.warehouse.models import CHOSEN, PROMOTED, REFUSED, Decision
+from odor_pipeline.warehouse.schema import SPECTRUM_EXPERIMENT
 
-DEFAULT_EXPERIMENT = "predictor-curated"
+# The inputs whose models are judged, and the experiment that each follows by default. A QCM model is not judged: its
+# measurements are all the user's, so there is nothing fixed to score it on.
+JUDGED = {"structure": "predictor-curated", "spectrum": SPECTRUM_EXPERIMENT}
+FULL_SIZE = 7000  # molecules, about as many as `curated` has
 
 Files = dict[str, str]  # name to digest
 
 
-def followed(log: list[Decision]) -> str:
+def margin_for(margin: float, molecules: int) -> float:
+    """A score on a quarter of the molecules varies twice as much, and gets twice the margin."""
+    return margin * max(round((FULL_SIZE / molecules) ** 0.5), 1)
+
+
+def followed(log: list[Decision], kind: str) -> str:
     """The experiment whose retrained models are candidates: the one that the user last chose."""
-    return next((each.experiment for each in reversed(log) if each.decision == CHOSEN), DEFAULT_EXPERIMENT)
+    return next((each.experiment for each in reversed(log) if each.decision == CHOSEN), JUDGED[kind])
 
 
 def served_stack(log: list[Decision]) -> list[Decision]:

@@ -26,13 +26,14 @@ ORDER BY list_position(['metric', 'molecule', 'label'], kind), change, item
 """
 
 
-_VERSIONS = """
+_VERSIONS = f"""
 SELECT coalesce(nullif(partition_key, ''), asset) AS name, version, date_trunc('second', min(created_at)) AS created_at,
        (asset, partition_key, version) IN (SELECT asset, partition_key, version FROM current_versions) AS current,
-       coalesce(version = (SELECT arg_max(model_version, turn) FROM promotions WHERE decision != 'refused'),
-                false) AS served,
+       version IN (SELECT arg_max(model_version, turn) FROM promotions WHERE decision != 'refused'
+                   GROUP BY experiment = '{schema.SPECTRUM_EXPERIMENT}'
+                   UNION SELECT model_version FROM served WHERE input LIKE 'qcm-%') AS served,
        any_value(summary->>'molecules')::INT AS molecules, any_value(summary->>'macro_auroc')::DOUBLE AS macro_auroc
-FROM artifacts WHERE {} GROUP BY asset, partition_key, version ORDER BY min(created_at)
+FROM artifacts WHERE {{}} GROUP BY asset, partition_key, version ORDER BY min(created_at)
 """
 
 
@@ -49,7 +50,9 @@ def diff(warehouse: Warehouse, first: str | None, second: str | None) -> list[di
     """The metrics, molecules and labels that differ between two models or data sets."""
     if not first:
         served = warehouse.rows(
-            "SELECT model_version FROM promotions WHERE decision != 'refused' GROUP BY ALL ORDER BY max(turn) DESC"
+            "SELECT model_version FROM promotions WHERE decision != 'refused' AND experiment != ? "
+            "GROUP BY ALL ORDER BY max(turn) DESC",
+            schema.SPECTRUM_EXPERIMENT,
         )
         if len(served) < 2:
             raise OdorError("only one model has been served; name two versions from `odor versions`")

@@ -6,6 +6,7 @@ from typing import Any
 
 from odor_pipeline.errors import OdorError
 from odor_pipeline.serving.model_file import ModelFile
+from odor_pipeline.warehouse.schema import SPECTRUM_EXPERIMENT
 from odor_pipeline.warehouse.store import Entry, Warehouse
 
 PROMOTED, REFUSED, CHOSEN, ROLLED_BACK = "promoted", "refused", "chosen", "rolled back"
@@ -19,17 +20,23 @@ class Decision:
     score: float
     best_before: float | None
     basis: str  # scores compare only where this, a hash of the labels that they were scored on, is the same
-    files: dict[str, str]  # the inbox's label files that the model was trained with, and their digests
+    files: dict[str, str]  # the inbox's files of labels, or of spectra, that it was trained with, and their digests
     reason: str
     newest: str  # the experiment's current version then, which differs if the user chose an older one
+
+    @property
+    def input(self) -> str:
+        return "spectrum" if self.experiment == SPECTRUM_EXPERIMENT else "structure"
 
     def row(self) -> tuple[str, list[Any]]:
         return "promotions", [json.dumps(value) if isinstance(value, dict) else value for value in astuple(self)]
 
 
-def decisions(warehouse: Warehouse) -> list[Decision]:
+def decisions(warehouse: Warehouse, kind: str = "structure") -> list[Decision]:
+    """The decisions on the models of one input, oldest first."""
     rows = warehouse.rows("SELECT * EXCLUDE (turn, decided_at) FROM promotions ORDER BY turn")
-    return [Decision(**row | {"files": json.loads(row["files"])}) for row in rows]
+    log = [Decision(**row | {"files": json.loads(row["files"])}) for row in rows]
+    return [each for each in log if each.input == kind]
 
 
 def stored_model(warehouse: Warehouse, entry: Entry) -> ModelFile:

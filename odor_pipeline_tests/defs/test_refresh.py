@@ -6,7 +6,7 @@ import dagster as dg
 from odor_pipeline.defs.definitions import inbox_sensor
 from odor_pipeline.defs.instance import PROCESS_TAG, open_instance
 from odor_pipeline.sources import inbox
-from odor_pipeline_tests.support import CASES
+from odor_pipeline_tests.support import CASES, shuffled_labels
 
 FOREST = "dataset: curated\nfolds: 3\nmembers: [{family: forest, trees: 5}]\n"
 
@@ -52,6 +52,15 @@ def test_the_life_of_an_inbox_file(odor):
     shutil.rmtree(odor.home.inbox)
     assert "predictor-curated: reused" in odor("run").stderr
     assert odor.served() == first
+
+
+def test_the_user_can_overrule_a_refusal(odor):
+    first = odor.served()
+    odor.write("inbox/shuffled.csv", shuffled_labels(odor))
+    assert "set aside shuffled.csv" in odor("run").stderr
+    assert odor.served() == first
+    assert "the user accepted shuffled.csv" in odor("accept", odor.home.inbox / "shuffled.csv").stderr
+    assert odor.served() != first
 
 
 def test_a_backfill_goes_on_past_failures_and_skips_what_is_done(odor):

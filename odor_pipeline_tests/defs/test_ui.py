@@ -7,6 +7,7 @@ import subprocess
 import time
 
 import psutil
+import requests
 
 from odor_pipeline.defs.instance import open_instance
 from odor_pipeline_tests.support import ODOR, free_port, require
@@ -24,6 +25,12 @@ def eventually(condition, seconds=150):
 def listening(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def stale_status(port, experiment):
+    query = '{assetNodes(assetKeys: {path: "benchmark_experiments"}) {staleStatus(partition: "%s")}}'
+    answer = requests.post(f"http://127.0.0.1:{port}/graphql", json={"query": query % experiment}, timeout=90)
+    return answer.json()["data"]["assetNodes"][0]["staleStatus"]
 
 
 def test_lineage_a_backfill_and_the_sensor(real):
@@ -61,7 +68,10 @@ def test_lineage_a_backfill_and_the_sensor(real):
                 page.get_by_role("button", name="Launch backfill").click()
                 eventually(lambda: [each.status.value for each in instance.get_backfills()] == ["COMPLETED_SUCCESS"])
         assert real.one("SELECT count(*) FROM leaderboard WHERE experiment LIKE 'clicked-%'") == 2
+        assert stale_status(port, "clicked-1") == "FRESH"
+        real.write("experiments/clicked.yaml", GRID.replace("trees: 3", "trees: 4"))
         real.write("inbox/dropped.csv", "colour,price\nred,3\n")
+        eventually(lambda: stale_status(port, "clicked-1") == "STALE")
         eventually(lambda: real.one("SELECT count(*) FROM rejects WHERE source = 'inbox/dropped.csv'") == 1)
     finally:
         for process in [*psutil.Process(server.pid).children(recursive=True), server]:

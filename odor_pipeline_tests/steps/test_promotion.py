@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from odor_pipeline.steps.judging import judge, served_stack
+from odor_pipeline.steps.judging import judge, margin_for, served_stack
 from odor_pipeline.warehouse.models import Decision
 
 
@@ -16,6 +16,10 @@ def verdict(log, candidate, **accepted):
 def test_the_margin_is_from_the_best_so_that_losses_cannot_add_up():
     log = [model("a", 0.900), model("b", 0.896)]
     assert (verdict(log, model("c", 0.8951)), verdict(log, model("c", 0.894))) == ("promoted", "refused")
+
+
+def test_the_margin_is_wider_on_few_molecules_and_never_narrower():
+    assert [margin_for(1, molecules) for molecules in (58_000, 7_098, 1_795, 293)] == [1, 1, 2, 5]
 
 
 def test_a_refusal_names_only_new_and_edited_files():

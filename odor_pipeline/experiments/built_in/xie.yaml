@@ -47,3 +47,36 @@ holdout: true
 calibrate: false
 features: [graph, morgan, hume]
 members: [{family: graph, network: sage}]
+---
+# What averaging buys: the row xie-mpnn-none-bce as the mean of five fits
+name: seeds-mpnn-none-bce-averaged
+dataset: gslf
+holdout: true
+calibrate: false
+features: [graph, morgan, hume]
+members: [{family: graph, network: mpnn, seeds: 5}]
+---
+# Whether the verdicts hang on a setting that the paper leaves open. Each method that has one gets two more values.
+name: sensitivity-gcn-{encoding}-bce-sigma={sigma}
+grid: {encoding: [grff, rff, hmfm], sigma: [0.25, 4]}
+dataset: gslf
+holdout: true
+calibrate: false
+features: [graph, morgan, hume]
+members: [{family: graph, network: gcn, encoding: "{encoding}", sigma: "{sigma}"}]
+---
+name: sensitivity-gcn-none-cil-tau={tau}
+grid: {tau: [0.5, 0.9]}
+dataset: gslf
+holdout: true
+calibrate: false
+features: [graph, morgan, hume]
+members: [{family: graph, network: gcn, loss: cil, cil: {tau: "{tau}"}}]
+---
+name: sensitivity-gcn-none-hil-groups={groups}
+grid: {groups: [4, 12]}
+dataset: gslf
+holdout: true
+calibrate: false
+features: [graph, morgan, hume]
+members: [{family: graph, network: gcn, loss: hil, groups: "{groups}"}]
