@@ -1,19 +1,30 @@
 """Checks and summaries of label records, whichever data set they feed."""
 
 from collections import Counter, defaultdict
+from functools import partial
+from itertools import chain
 
 import pandas as pd
 
 from odor_pipeline.curation.identifiers import Directory, normalise
 from odor_pipeline.curation.structures import canonical, inchikey, skeleton
 from odor_pipeline.errors import OdorError
+from odor_pipeline.parallel import batched, parallel_map
 
 REJECT = ["source", "record", "input", "reason"]
+BATCH = 8000  # structures a task; fewer are not worth starting workers for
 
 
 def with_structures(records: pd.DataFrame, directory: Directory | None = None) -> pd.DataFrame:
     """Add `smiles` and `inchikey`, or the `reason` why a record has none."""
+    distinct = list(set(records.input))
+    batches = parallel_map(partial(_identified, directory), batched(distinct, BATCH), local=True)
+    found = dict(zip(distinct, chain.from_iterable(batches), strict=True))
+    identified = [found[written] for written in records.input]
+    return records.join(pd.DataFrame(identified, records.index, ["smiles", "inchikey", "reason"], dtype=str))
 
+
+def _identified(directory: Directory | None, batch: list[str]) -> list[tuple[str, str, str]]:
     def identify(written: str) -> tuple[str, str, str]:
         try:
             smiles = directory.resolve(written) if directory else canonical(written)
@@ -21,9 +32,7 @@ def with_structures(records: pd.DataFrame, directory: Directory | None = None) -
             return "", "", str(error)
         return smiles, inchikey(smiles), ""
 
-    found = {written: identify(written) for written in set(records.input)}
-    identified = [found[written] for written in records.input]
-    return records.join(pd.DataFrame(identified, records.index, ["smiles", "inchikey", "reason"], dtype=str))
+    return list(map(identify, batch))
 
 
 def directory_of(records: pd.DataFrame) -> Directory:

@@ -12,6 +12,7 @@ from odor_pipeline.features.spectra import PAPER_RANGE, to_base_peak
 from odor_pipeline.models.pca import as_numbers
 
 FINGERPRINTS = {"ecfp6_bits", "ecfp6_counts", "path_bits"}  # which Debnath et al. leave unscaled
+MAX_COHORT = 4000  # molecules; SVM kernels and Ward linkage are quadratic, so a larger cohort is sampled
 
 
 @dataclass
@@ -50,6 +51,7 @@ def cohorts(materials: Materials, measurement: str, features: list[str]) -> list
     joined = pd.DataFrame(dataset.targets()).groupby(dataset.skeletons).max()
     for name, rows in measured(materials, measurement).items():
         rows = rows[~skeletons[rows.smiles].duplicated().to_numpy()]
+        rows = rows.iloc[np.sort(np.random.default_rng(0).permutation(len(rows))[:MAX_COHORT])]
         smiles, vectors = rows.smiles.tolist(), np.stack(rows.vector)
         representations = {feature: as_numbers(materials.features(feature, smiles)) for feature in features}
         if measurement == "spectra":

@@ -43,21 +43,13 @@ def run(name: str, study: Study, materials: Materials) -> dict[str, pd.DataFrame
         if rows.target.nunique() > 2
     ]
     best = ranked[ranked.task == "descriptors"].groupby(["representation", "svm"]).f1.mean().nlargest(1)
+    about = {"kind": "study", "dataset": study.dataset, "split": "stratified"}
     tables = {
         "svm_cohorts": notes,
         "svm_scores": scores,
         "svm_tests": pd.concat(tests) if tests else pd.DataFrame(),
         "metrics": pd.DataFrame({"metric": "best_svm_f1", "value": best, "low": None, "high": None, "samples": None}),
-        "experiments": pd.DataFrame(
-            [
-                {
-                    "kind": "study",
-                    "dataset": study.dataset,
-                    "split": "stratified",
-                    "molecules": max(notes.molecules, default=0),
-                }
-            ]
-        ),
+        "experiments": pd.DataFrame([about]).assign(molecules=max(notes.molecules, default=0)),
     }
     return {table: rows.assign(experiment=name) for table, rows in tables.items()}
 

@@ -16,6 +16,10 @@ from odor_pipeline.models.targets import logit, prior, softened
 if TYPE_CHECKING:
     from odor_pipeline.models.settings import Forest
 
+# On more rows, each tree is grown on this many draws, and its leaves are then filled with all the rows. On noisy
+# labels the time to grow a tree is nearly quadratic in its rows.
+MAX_ROWS = 12_000
+
 
 def fit(settings: "Forest", task: Task) -> Arrays:
     from sklearn.ensemble import ExtraTreesRegressor
@@ -28,6 +32,8 @@ def fit(settings: "Forest", task: Task) -> Arrays:
         settings.trees,
         max_features=settings.feature_share,
         min_samples_leaf=min(settings.min_leaf, len(x) // 200 + 1),
+        bootstrap=len(x) > MAX_ROWS,
+        max_samples=MAX_ROWS if len(x) > MAX_ROWS else None,
         random_state=task.seed,
     ).fit(x, components.squeeze())
     return prefixed(scaler, "scaler") | flattened(forest, x) | {"targets": softened(task.y, settings.soften)}

@@ -41,4 +41,8 @@ def counts(scaler: Arrays, inputs: Inputs) -> sparse.csr_array:
 
 
 def matrix(scaler: Arrays, inputs: Inputs) -> np.ndarray:
-    return np.hstack([dense(scaler, inputs), counts(scaler, inputs).toarray()])
+    """Both side by side, with no second copy of the whole."""
+    split, cells = len(scaler["columns"]), counts(scaler, inputs).tocoo()
+    x = np.zeros((len(inputs), split + cells.shape[1]), np.float32)
+    x[:, :split], x[cells.row, split + cells.col] = dense(scaler, inputs), cells.data
+    return x

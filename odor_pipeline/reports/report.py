@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from odor_pipeline.parallel import parallel_map
 from odor_pipeline.reports import accuracy, debnath, xie
 from odor_pipeline.reports.cards import odor_map
 from odor_pipeline.reports.drawing import data_uri
@@ -36,7 +37,9 @@ def write_report(warehouse: Warehouse, target: Path) -> None:
         "Xie et al. 2025": list(xie.blocks(warehouse)),
         "Debnath et al. 2023": list(debnath.blocks(warehouse)),
     }
-    write_page("report.html", target, title="Odor pipeline report", sections=sections, cell=_cell, picture=data_uri)
+    figures = [figure for blocks in sections.values() for block in blocks for figure in block.figures]
+    pictures = dict(zip(figures, parallel_map(data_uri, figures, local=True), strict=True))
+    write_page("report.html", target, title="Odor pipeline report", sections=sections, cell=_cell, picture=pictures.get)
 
 
 def _served(warehouse: Warehouse) -> Iterator[Block]:

@@ -46,6 +46,11 @@ def catalogue(home: Home) -> Catalogue:
     return found
 
 
+def named(home: Home, name: str) -> Experiment:
+    """Only a name that no file defines needs the warehouse."""
+    return read_catalogue(home.experiments).experiments.get(name) or catalogue(home)[name]
+
+
 def qcm_experiments(home: Home) -> dict[str, str]:
     vectors = Warehouse(home).current().get(("qcm_vectors", ""))
     enough = [
@@ -76,7 +81,7 @@ def materials_for(context: Context, dataset: str) -> "Materials":
 
 
 def _plan(pool: str, home: Home, name: str) -> Plan:
-    experiment = catalogue(home)[name]
+    experiment = named(home, name)
     if pool_of(experiment) != pool:
         raise OdorError(f"{name} is a partition of {asset_of(experiment)}")
     representations: list[str] = [*experiment.features]

@@ -72,7 +72,7 @@ def _judging_config(home: Home, kind: str) -> dict[str, Any]:
     log = decisions(warehouse, kind)
     name = followed(log, kind)
     return {
-        "follows": experiments.reference(name, experiments.catalogue(home)[name]),
+        "follows": experiments.reference(name, experiments.named(home, name)),
         "decisions": len(log),
         "margin": read_options(home).promotion_margin,
         "set_aside": list(set_aside(warehouse)),

@@ -10,7 +10,7 @@ from sklearn.metrics import f1_score, roc_auc_score
 from odor_pipeline.models import calibration, forest, kernel, mlp, scaling
 from odor_pipeline.models.ensemble import calibrated
 from odor_pipeline.models.inputs import Inputs, Task, prefixed
-from odor_pipeline.models.settings import Kernel, Mlp
+from odor_pipeline.models.settings import Forest, Kernel, Mlp
 from odor_pipeline.models.similarity import Tanimoto
 from odor_pipeline.models.targets import sigmoid, softened
 
@@ -33,6 +33,13 @@ def test_the_stored_forest_agrees_with_scikit_learn():
     trees = ExtraTreesRegressor(20, min_samples_leaf=3, random_state=0).fit(X[:200], Y[:200])
     model = forest.Model({}, prefixed(SCALER, "scaler") | forest.flattened(trees, X[:200]) | {"targets": Y[:200]})
     np.testing.assert_allclose(sigmoid(model(INPUTS)[0]), trees.predict(X), atol=0.01)
+
+
+def test_a_forest_on_many_rows_grows_small_trees_that_hold_every_row(monkeypatch):
+    monkeypatch.setattr(forest, "MAX_ROWS", 80)
+    fitted = forest.fit(Forest(trees=30, feature_share=0.5), Task(INPUTS[np.arange(200)], Y[:200], 0))
+    assert (len(fitted["feature"]) < 30 * 80, fitted["leaf_sizes"].sum()) == (True, 30 * 200)
+    assert roc_auc_score(Y[200:], forest.Model({}, fitted)(INPUTS[np.arange(200, 300)])[0]) > 0.9
 
 
 def test_the_kernel_model_learns_from_few_landmarks_and_masked_labels():
