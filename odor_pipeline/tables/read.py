@@ -13,11 +13,13 @@ from typing import Any
 import pyarrow as pa
 
 from odor_pipeline.errors import OdorError
+from odor_pipeline.tables import chemical
 from odor_pipeline.tables.files import check_size, lines, magic, unpacked
 from odor_pipeline.tables.layout import Expected, delimited, under_header, unique_names
 from odor_pipeline.tables.table import Row, Table, key, text
 
 MAX_WORKBOOK = 500 * 10**6  # bytes once unzipped: a workbook cannot be streamed
+MAX_COLUMNS = 16_384  # as in a spreadsheet
 WORKBOOK, PARQUET = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"), b"PAR1"
 
 
@@ -25,6 +27,8 @@ WORKBOOK, PARQUET = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"), b"PAR1"
 def read_table(path: Path, expected: Expected, limit: int | None = None) -> Iterator[Table]:
     with unpacked(path, limit) as plain:
         table = _open(plain, expected, limit)
+        if len(table.columns) > MAX_COLUMNS:
+            raise OdorError(f"{table.name} has {len(table.columns):,} columns, over the limit of {MAX_COLUMNS:,}")
         if not table.sample(1):
             raise OdorError(f"{table.name} is empty below its header ({', '.join(table.columns)[:200]})")
         yield table
@@ -39,20 +43,6 @@ def from_frame(frame: Any) -> Table:
     )
 
 
-def _from_arrow(name: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> Table:
-    columns = unique_names(schema.names)
-
-    def cells() -> Iterator[tuple[Any, ...]]:
-        try:
-            for batch in batches:
-                yield from zip(*(column.to_pylist() for column in batch.columns))
-        except (pa.ArrowException, OSError) as error:
-            raise OdorError(f"{name} is damaged: {error}") from error
-
-    rows = (Row(line, list(row)) for line, row in enumerate(cells(), 1))
-    return Table(name, columns, rows, dict(zip(columns, schema.types)))
-
-
 def _open(path: Path, expected: Expected, limit: int | None) -> Table:
     if magic(path).startswith(WORKBOOK):
         return _workbook(path, expected, limit or MAX_WORKBOOK)
@@ -61,12 +51,12 @@ def _open(path: Path, expected: Expected, limit: int | None) -> Table:
     head = [line.strip() for _, line in zip(range(5), lines(path))]
     first, suffix = next(filter(None, head), ""), path.suffix.lower()
     if suffix in {".sdf", ".sd", ".mol"} or any(line.endswith(("V2000", "V3000")) for line in head):
-        return _sdf(path)
+        return chemical.sdf(path)
     if re.match(r"\[?\s*\{", "".join(head)):
         return _json(path, array=first.startswith("["))
     token, _, rest = first.partition(" ")
     if suffix in {".smi", ".smiles", ".ism"} or (not suffix and rest and expected.is_structure(token)):
-        return _smi(path)
+        return chemical.smi(path)
     return delimited(path.name, lines(path), expected)
 
 
@@ -108,7 +98,18 @@ def _parquet(path: Path, limit: int | None) -> Table:
         raise OdorError(f"{path.name} is not a readable Parquet file: {error}") from error
     packed = sum(file.metadata.row_group(index).total_byte_size for index in range(file.num_row_groups))
     check_size(path.name, max(packed, 8 * file.metadata.num_rows * file.metadata.num_columns), limit)
-    return _from_arrow(path.name, file.schema_arrow, file.iter_batches(4096))
+
+    def cells() -> Iterator[tuple[Any, ...]]:
+        size = 0  # a value that repeats is stored once, so only reading tells the whole size
+        try:
+            for batch in file.iter_batches(256):
+                check_size(path.name, size := size + batch.nbytes, limit)
+                yield from zip(*(column.to_pylist() for column in batch.columns))
+        except (pa.ArrowException, OSError) as error:
+            raise OdorError(f"{path.name} is damaged: {error}") from error
+
+    columns, rows = unique_names(file.schema_arrow.names), (Row(line, list(row)) for line, row in enumerate(cells(), 1))
+    return Table(path.name, columns, rows, dict(zip(columns, file.schema_arrow.types)))
 
 
 def _json(path: Path, array: bool) -> Table:
@@ -152,53 +153,3 @@ def _types(records: Iterable[dict[str, Any]]) -> dict[str, pa.DataType]:
         ({date}, pa.date32()),
     ]
     return {name: next((kind for fits, kind in kinds if found <= fits), pa.string()) for name, found in seen.items()}
-
-
-def _smi(path: Path) -> Table:
-    def rows() -> Iterator[Row]:
-        for number, line in enumerate(lines(path), 1):
-            cells = line.strip().split(maxsplit=1)
-            if cells and not cells[0].startswith("#") and "smiles" not in key(cells[0]):
-                yield Row(number, [*cells, None][:2])
-
-    return Table(path.name, ["smiles", "name"], rows(), structure="smiles")
-
-
-def _sdf(path: Path) -> Table:
-    from rdkit import Chem, rdBase
-
-    def blocks() -> Iterator[tuple[int, list[str]]]:
-        block: list[str] = []
-        number = 0
-        for number, line in enumerate(lines(path), 1):
-            if line.startswith("$$$$"):
-                yield number - len(block), block
-                block = []
-            else:
-                block.append(line.rstrip("\r\n"))
-        if any(block):
-            yield number - len(block) + 1, block
-
-    def fields(block: list[str]) -> dict[str, str]:
-        """The data items, read apart from the structure so that a bad structure keeps them."""
-        found, name = defaultdict(list), ""
-        for line in block:
-            if line.startswith(">") and "<" in line:
-                name = line.partition("<")[2].partition(">")[0]
-            elif name and line:
-                found[name].append(line)
-            else:
-                name = ""
-        return {name: "\n".join(values) for name, values in found.items()}
-
-    tags = list({tag: None for _, block in blocks() for tag in fields(block)})
-    *_, title, structure = unique_names([*tags, "title", "structure"])
-
-    def rows() -> Iterator[Row]:
-        for line, block in blocks():
-            with rdBase.BlockLogs():
-                molecule = Chem.MolFromMolBlock("\n".join([*block, ""]))
-            own = [block[0] if block else None, molecule and Chem.MolToSmiles(molecule)]
-            yield Row(line, [*own, *map(fields(block).get, tags)], "" if molecule else "not a valid molfile record")
-
-    return Table(path.name, [title, structure, *tags], rows(), structure=structure)

@@ -107,8 +107,9 @@ def test_finds_the_molecules(tmp_path, content, expected):
         (b"\x1f\x8b\x08broken", "damaged gzip"),
         (b"PK\x03\x04broken", "not a readable workbook"),
         ("smiles\n" + "C" * 2_000_000, "over the limit"),
+        ("smiles" + ",x" * 20_000 + "\nCCO\n", "20,001 columns"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_refusals_name_the_cause(tmp_path, content, message):
     with pytest.raises(OdorError, match=message):
@@ -124,6 +125,14 @@ def test_a_row_with_too_many_cells_is_marked_and_loses_nothing(tmp_path):
 def test_the_size_limit_counts_after_decompression(tmp_path):
     with pytest.raises(OdorError, match="limit of 1 MB"):
         read(tmp_path, gzip.compress(b"CCO\n" * 10**6), "in.csv.gz", limit=10**6)
+    with pytest.raises(OdorError, match="limit of 1 MB"):
+        read(tmp_path, pd.DataFrame({"smiles": ["C" * 2000] * 1000}).to_parquet(), "in.parquet", limit=10**6)
+
+
+def test_a_huge_molfile_is_rejected_unread_and_the_next_is_read(tmp_path):
+    small = Chem.MolToMolBlock(Chem.MolFromSmiles("CCO"))
+    huge, after = read(tmp_path, small.replace("M  END", "x\n" * 4000 + "M  END") + "$$$$\n" + small, "in.sdf").rows
+    assert ("over the limit" in huge.problem, after.cells[1]) == (True, "CCO")
 
 
 @pytest.mark.parametrize(
