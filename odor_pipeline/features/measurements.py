@@ -1,6 +1,7 @@
 """Check spectra and QCM runs, tie them to molecules, and combine replicates."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -77,7 +78,9 @@ def as_runs(records: pd.DataFrame) -> list[Run]:
 def qcm_vectors(molecules: pd.DataFrame, records: pd.DataFrame) -> Kept:
     """The mean response of each compound on each instrument, and the molecule whose labels it takes."""
     runs = as_runs(records)
-    channels = {run.instrument: run.channels for run in reversed(runs)}
+    layouts = Counter((run.instrument, tuple(run.channels)) for run in runs)
+    commonest_last = sorted(layouts, key=lambda layout: (layouts[layout], len(layout[1])))
+    channels = {instrument: list(names) for instrument, names in commonest_last}
     reasons = {
         i: f"its channels differ from the other runs of {r.instrument}"
         for i, r in enumerate(runs)

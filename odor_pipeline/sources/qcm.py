@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from io import BytesIO
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 
@@ -79,7 +80,7 @@ def from_table(table: Table, sample: int | None) -> list[Run]:
     groups: dict[tuple[str, str, str], list[Row]] = defaultdict(list)
     name = device = repeat = ""
     for row in rows:
-        given = ["" if i is None else text(row.cells[i]) for i in (sample, instrument, replicate)]
+        given = ["" if i is None else normalize("NFC", text(row.cells[i])) for i in (sample, instrument, replicate)]
         if time is None and channel is None:
             name, device, repeat = given[0], given[1], str(row.line)
         else:  # people name only the first reading of a run

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
+from unicodedata import normalize
 
 from odor_pipeline.errors import OdorError
 from odor_pipeline.sources import columns
@@ -162,7 +163,7 @@ def from_table(table: Table) -> list[Spectrum]:
     fields: dict[str, str] = {}
     first_rows: dict[int, int] = {}
     for row in rows:
-        given = {name: text(row.cells[index]) for name, index in labels.items()}
+        given = {name: normalize("NFC", text(row.cells[index])) for name, index in labels.items()}
         if mz is None or intensity is None:
             spectrum = spectra[row.line] = Spectrum(given)
             pairs = [(table.columns[index], text(row.cells[index]) or 0) for index in masses]

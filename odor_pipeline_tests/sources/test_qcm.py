@@ -6,7 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from odor_pipeline.curation.identifiers import Directory
 from odor_pipeline.errors import OdorError
+from odor_pipeline.features.measurements import qcm_vectors, run_records
 from odor_pipeline.features.qcm import copies, response
 from odor_pipeline.serving.measurements import read_runs
 from odor_pipeline.sources.qcm import Run
@@ -40,6 +42,13 @@ def test_faulty_runs_are_named_and_spare_the_others(tmp_path):
     first, second = runs_of(tmp_path, FORMS["wide"].replace("9999970,9000005", "oops,9000005", 1))
     assert (first.problem, second.problem) == ("row 6: 'oops' is not a number", "")
     assert "replicate" in runs_of(tmp_path, WIDE.drop(columns="replicate").to_csv(index=False))[0].problem
+
+
+def test_a_first_row_that_lacks_a_channel_is_the_one_rejected(tmp_path):
+    runs = runs_of(tmp_path, "smiles,ch1,ch2\nCCO,,6\nCCS,-50,8\n")
+    molecules = pd.DataFrame({"smiles": ["CCO"], "inchikey": ["LFQSCWFLJHTTHZ"]})
+    vectors, rejects = qcm_vectors(molecules, run_records("file", runs, Directory({}))[0])
+    assert (vectors.smiles.tolist(), rejects.input.tolist()) == (["CCS"], ["CCO"])
 
 
 def test_the_copy_is_the_run_unlike_its_own_replicates():
