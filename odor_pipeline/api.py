@@ -79,7 +79,7 @@ def query(sql: str) -> "pd.DataFrame":
 
 
 def snapshot() -> Path:
-    """A copy of the warehouse for any DuckDB client to open read-only. It lasts until a newer one is asked for."""
+    """A copy of the warehouse for any DuckDB client to open read-only. A newer one, or `odor prune`, removes it."""
     from odor_pipeline.warehouse import connection
 
     return connection.snapshot(Home.current())

@@ -12,6 +12,7 @@ from odor_pipeline.home import Home
 
 if TYPE_CHECKING:
     from odor_pipeline.defs.launch import Launcher
+    from odor_pipeline.warehouse.decisions import Decision
 
 app = typer.Typer()
 
@@ -46,7 +47,7 @@ def serve(model: Annotated[str, typer.Argument(metavar="EXPERIMENT|VERSION")]) -
     with launcher(Home.current()) as launch:
         if model in experiments.catalogue(launch.home).experiments:
             _run_experiments(launch, [model])
-        typer.echo(f"Serving {overruling.choose(launch.home, model).model_version}.", err=True)
+    _announce(overruling.choose(Home.current(), model))
 
 
 @app.command()
@@ -55,10 +56,8 @@ def rollback(
 ) -> None:
     """Serve an earlier model, until new data arrive."""
     from odor_pipeline.steps import overruling
-    from odor_pipeline.warehouse.connection import require
 
-    require(Home.current())
-    typer.echo(f"Serving {overruling.rollback(Home.current(), version).model_version}.", err=True)
+    _announce(overruling.rollback(Home.current(), version))
 
 
 @app.command()
@@ -104,6 +103,15 @@ def ui(port: int = 3000) -> None:
     arguments = f"dev -m odor_pipeline.defs.definitions -h 127.0.0.1 -p {port} --log-level warning".split()
     typer.echo(f"Starting on http://127.0.0.1:{port}; Ctrl-C stops it.", err=True)
     os.execve(sys.executable, [sys.executable, "-W", "ignore", "-m", "dagster", *arguments], environment)
+
+
+def _announce(decision: "Decision") -> None:
+    """Say what is now served, and have the view `served` and the web UI show it."""
+    from odor_pipeline.defs.launch import launcher
+
+    typer.echo(f"Serving {decision.model_version}.", err=True)
+    with launcher(Home.current()) as launch:
+        launch.materialise(["served_model" if decision.input == "structure" else "measurement_models"])
 
 
 def _run_experiments(launch: "Launcher", names: list[str]) -> None:

@@ -43,8 +43,12 @@ def curated(records: pd.DataFrame) -> Dataset:
     skeletons = records.inchikey.map(skeleton)
     original = ~records.source.isin(DERIVED)
     covered = set(skeletons[original & ~records.source.str.startswith(INBOX)])
-    minimum = STARTER_MINIMUM if (records.source == "starter").any() else CURATED_MINIMUM
+    minimum = curated_minimum(records.source)
     return assemble(records[original | ~skeletons.isin(covered)], trade_term, minimum, mask=True, named_by=records)
+
+
+def curated_minimum(sources: pd.Series) -> int:
+    return STARTER_MINIMUM if (sources == "starter").any() else CURATED_MINIMUM
 
 
 def new_descriptors(records: pd.DataFrame, dataset: Dataset) -> pd.DataFrame:

@@ -29,6 +29,7 @@ ON_STARTER = (
     "The published sources cannot be reached, so this home uses the embedded, model-labelled `starter` set. "
     "Spectra, QCM and the benchmarks are skipped. The first run that reaches the sources replaces it."
 )
+_SERVING = [name for name, step in STEPS.items() if step.group == "serving"]
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
@@ -48,7 +49,7 @@ class Launcher:
         options = read_options(self.home)
         if mistaken := set(options.skip) - set(STEPS):
             raise unknown("asset under `skip` in settings.yaml", min(mistaken), STEPS)
-        plain = [name for name, step in STEPS.items() if step.group != "serving" and not step.partitioned]
+        plain = [name for name, step in STEPS.items() if name not in _SERVING and not step.partitioned]
         self.bring(name for name in plain if name not in options.skip)
         catalogue = experiments.catalogue(self.home)
         wanted = {name: catalogue[name] for name in options.experiments}
@@ -77,7 +78,8 @@ class Launcher:
                 )
         references = {name: experiments.reference(name, each) for name, each in chosen.items() if name not in failures}
         self.bring(LABEL_STEPS if references else [])
-        self.bring(name for name in pipeline.needed(self.home, references.values(), self.published) if name in STEPS)
+        failures |= self._bring_inputs(references)
+        references = {name: reference for name, reference in references.items() if name not in failures}
         outdated = self.outdated(references.values())
         # An experiment of one fit uses one core, so several of those run side by side.
         single = {name for name, each in chosen.items() if isinstance(each, ModelExperiment) and each.holdout}
@@ -105,7 +107,7 @@ class Launcher:
     def bring(self, targets: Iterable[str]) -> list[str]:
         """Materialise what is out of date among the targets and their inputs, and return that."""
         outdated = self.outdated(targets)
-        serving = [each for each in outdated if each in STEPS and STEPS[each].group == "serving"]
+        serving = [each for each in outdated if each in _SERVING]
         self.materialise([each for each in outdated if each in STEPS and each not in serving])
         for reference in outdated:
             if reference not in STEPS:
@@ -134,11 +136,22 @@ class Launcher:
         if not result.success:
             raise OdorError(next(map(_reason, result.get_step_failure_events()), "the run was interrupted"))
 
+    def _bring_inputs(self, references: dict[str, str]) -> dict[str, str]:
+        """Bring up to date what these experiments are made from. Returns those for which that fails."""
+        try:
+            self.bring(
+                each for each in pipeline.needed(self.home, references.values(), self.published) if each in STEPS
+            )
+        except OdorError as error:
+            if len(references) == 1:
+                return dict.fromkeys(references, str(error))
+            return {name: why for each in references.items() for name, why in self._bring_inputs(dict([each])).items()}
+        return {}
+
     def _catch_up(self) -> None:
         """To Dagster the serving assets depend on every experiment on `curated`, and so are stale after any has run."""
-        newest = max(record.storage_id for record in self._last("curated_experiments"))
-        serving = [name for name, step in STEPS.items() if step.group == "serving"]
-        behind = [name for name in serving if any(record.storage_id < newest for record in self._last(name))]
+        newest = max((record.storage_id for record in self._last("curated_experiments")), default=0)
+        behind = [name for name in _SERVING if any(record.storage_id < newest for record in self._last(name))]
         self.materialise([name for name in behind if not self.outdated([name])])
 
     def _recorded(self, entry: Entry) -> bool:

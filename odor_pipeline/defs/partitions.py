@@ -30,12 +30,12 @@ DEFINITIONS = {
 
 
 def sync_partitions(instance: dg.DagsterInstance, home: Home) -> None:
-    """One partition for each experiment. One whose file has a mistake is kept, so that running it names the mistake."""
+    """One partition for each experiment. None is removed while a file has a mistake, which may be hiding it."""
     catalogue = experiments.catalogue(home)
     for asset in PARTITIONS:
         own = {name: each for name, each in catalogue.experiments.items() if asset == experiments.asset_of(each)}
         instance.add_dynamic_partitions(asset, list(own))
-        for name in set(instance.get_dynamic_partitions(asset)) - {*own, *catalogue.mistakes}:
+        for name in [] if catalogue.mistakes else set(instance.get_dynamic_partitions(asset)) - set(own):
             instance.delete_dynamic_partition(asset, name)
         _observe(instance, DEFINITIONS[asset].key, own)
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from odor_pipeline.curation.dataset import Dataset
+from odor_pipeline.curation.recipes import curated_minimum
 from odor_pipeline.curation.structures import scaffold
 from odor_pipeline.errors import OdorError
 from odor_pipeline.evaluation import splits
@@ -59,7 +60,20 @@ def prepare(experiment: ModelExperiment, materials: Materials) -> Prepared:
             problem = replace(
                 problem, groups=_groups(dataset, materials.table("records"), training, descriptors, member.groups)
             )
-    return Prepared(problem, molecules, skeletons, descriptors, dataset.targets(True)[np.ix_(rows, columns)], channels)
+    pinned = _pinned(experiment, materials, dataset.targets(True)[np.ix_(rows, columns)], skeletons)
+    return Prepared(problem, molecules, skeletons, descriptors, pinned, channels)
+
+
+def _pinned(experiment: ModelExperiment, materials: Materials, y: np.ndarray, skeletons: np.ndarray) -> np.ndarray:
+    """Mask the molecules and descriptors that only the inbox brought in, so that retrainings are scored alike."""
+    if experiment.dataset != "curated" or experiment.input == "qcm":
+        return y
+    minimum = curated_minimum(materials.dataset.provenance.source)
+    if experiment.input == "spectrum":
+        y[~pd.Index(skeletons).isin(materials.table("spectrum_records").skeleton)] = np.nan
+        minimum = MIN_POSITIVES["spectra"]
+    y[:, (y == 1).sum(0) < minimum] = np.nan
+    return y
 
 
 def _split(experiment: ModelExperiment, molecules: pd.DataFrame, skeletons: np.ndarray, y: np.ndarray) -> splits.Split:

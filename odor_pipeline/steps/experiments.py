@@ -92,6 +92,7 @@ def _plan(pool: str, home: Home, name: str) -> Plan:
         inputs += [f"{pool}_descriptor_groups"] * bool(experiment.groups)
     else:
         representations += ["morgan"] * (experiment.input == "structure")  # for neighbours
+        inputs += ["massbank_records"] * (experiment.input == "spectrum")  # which spectra are pinned
         if any(getattr(member, "loss", None) == "hil" for member in experiment.members):
             inputs += ["goodscents_records", "leffingwell_records"]
     inputs += sorted({f"{pool}_{FEATURE_ASSETS[each]}" for each in representations})

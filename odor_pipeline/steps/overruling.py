@@ -1,13 +1,14 @@
 """The user's own decisions about what is served."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
 from odor_pipeline.errors import OdorError
 from odor_pipeline.home import Home
-from odor_pipeline.steps.judging import JUDGED, served_stack
-from odor_pipeline.steps.promotion import as_candidate, serving_lock, set_aside, write_served
-from odor_pipeline.warehouse.models import CHOSEN, REFUSED, ROLLED_BACK, Decision, decisions
+from odor_pipeline.steps.promotion import accepted, as_candidate, serving_lock, set_aside, write_served
+from odor_pipeline.warehouse.connection import require
+from odor_pipeline.warehouse.decisions import CHOSEN, JUDGED, REFUSED, ROLLED_BACK, Decision, decisions, served_stack
 from odor_pipeline.warehouse.store import Warehouse
 
 
@@ -23,6 +24,7 @@ def choose(home: Home, reference: str) -> Decision:
 
 def rollback(home: Home, reference: str | None = None) -> Decision:
     """Serve an earlier model: the one named, or the structure model before the present one."""
+    require(home)
     warehouse = Warehouse(home)
     with serving_lock(home):
         named = warehouse.resolve(reference) if reference else None
@@ -36,25 +38,34 @@ def rollback(home: Home, reference: str | None = None) -> Decision:
             raise OdorError(never if reference else "there is no earlier model to roll back to")
         if not warehouse.entries("version = ?", earlier[-1].model_version):
             raise OdorError(f"the earlier model, {earlier[-1].model_version}, has been pruned")
-        return _record(home, replace(earlier[-1], decision=ROLLED_BACK, reason=f"from {stack[-1].model_version}"))
+        newest = next(e.version for (_, name), e in warehouse.current().items() if name == earlier[-1].experiment)
+        reason = f"from {stack[-1].model_version}"
+        return _record(home, replace(earlier[-1], decision=ROLLED_BACK, reason=reason, newest=newest))
 
 
 def accept(home: Home, names: list[str]) -> list[str]:
     """Overrule the setting aside of these inbox files, or of all."""
+    require(home)
     warehouse = Warehouse(home)
     aside = set_aside(warehouse)
-    chosen = [
-        name
-        for name in aside
-        if not names or any(Path(given).parts[-len(Path(name).parts) :] == Path(name).parts for given in names)
-    ]
-    if len(chosen) < max(len(names), 1):
+    chosen = [_meant(given, aside) for given in names] or list(aside)
+    if not chosen or "" in chosen:
         raise OdorError(f"the files that are set aside are: {', '.join(aside) or 'none'}")
     warehouse.log(("inbox_decisions", ["accepted", name, aside[name]]) for name in chosen)
     return chosen
 
 
+def _meant(given: str, names: Iterable[str]) -> str:
+    """The longest name in the inbox that a path ends with, or nothing."""
+    return max((name for name in names if f"/{Path(given).as_posix()}".endswith(f"/{name}")), key=len, default="")
+
+
 def _record(home: Home, decision: Decision) -> Decision:
-    Warehouse(home).log([decision.row()])
+    """Going back from a model also takes back the acceptance of its files, or they would spoil the next one."""
+    warehouse = Warehouse(home)
+    left = [each for each in served_stack(decisions(warehouse, decision.input))[-1:] if each.basis == decision.basis]
+    withdrawn = {file for each in left for file in each.files.items() - decision.files.items()}
+    withdrawn &= accepted(warehouse).items()
+    warehouse.log([decision.row(), *(("inbox_decisions", ["set aside", *file]) for file in sorted(withdrawn))])
     write_served(home, decision.input, decision.model_version)
     return decision

@@ -5,18 +5,22 @@ from typing import Any
 import pandas as pd
 from filelock import BaseFileLock
 
+from odor_pipeline.errors import OdorError
 from odor_pipeline.home import Home
 from odor_pipeline.serving.model_file import version_in
 from odor_pipeline.steps import experiments
-from odor_pipeline.steps.judging import JUDGED, followed, judge, margin_for, served_stack
+from odor_pipeline.steps.judging import Files, followed, judge
 from odor_pipeline.steps.options import read_options
-from odor_pipeline.steps.sources import LABEL_STEPS
+from odor_pipeline.steps.sources import LABEL_STEPS, has_published
 from odor_pipeline.steps.step import Check, Code, Context, Plan, Step, split_key
 from odor_pipeline.warehouse.artifact import Artifact, fingerprint
 from odor_pipeline.warehouse.connection import lock
-from odor_pipeline.warehouse.models import PROMOTED, REFUSED, Decision, decisions, stored_model
+from odor_pipeline.warehouse.decisions import JUDGED, PROMOTED, REFUSED, Decision, decisions, served_stack
+from odor_pipeline.warehouse.models import stored_model
 from odor_pipeline.warehouse.store import Entry, Warehouse
 
+# Scores on fewer molecules vary more, and get a wider margin: spectra cover a quarter, and `starter` is a twentieth.
+SPECTRUM_LATITUDE, STARTER_LATITUDE = 2, 5
 _CODE = Code(("steps/promotion.py", "steps/judging.py"))
 _NOT_REFUSED = Check(
     "not_refused",
@@ -30,8 +34,13 @@ def serving_lock(home: Home) -> BaseFileLock:
     return lock(home.lock("served_model-"))
 
 
-def set_aside(warehouse: Warehouse) -> dict[str, str]:
-    """The inbox files that a refusal has set aside, and their digests."""
+def accepted(warehouse: Warehouse) -> Files:
+    """The inbox files whose refusal the user has overruled."""
+    return {row["file"]: row["digest"] for row in warehouse.rows("FROM inbox_decisions WHERE decision = 'accepted'")}
+
+
+def set_aside(warehouse: Warehouse) -> Files:
+    """The inbox files that a refusal has set aside."""
     inbox = warehouse.current().get(("inbox", ""))
     return {name: inbox.config["files"][name] for name in inbox.config["set_aside"]} if inbox else {}
 
@@ -71,8 +80,13 @@ def _judging_config(home: Home, kind: str) -> dict[str, Any]:
     warehouse = Warehouse(home)
     log = decisions(warehouse, kind)
     name = followed(log, kind)
+    try:
+        reference = experiments.reference(name, experiments.named(home, name))
+    except OdorError as error:
+        way_back = f"; `odor serve {JUDGED[kind]}` returns to the default" * (name != JUDGED[kind])
+        raise OdorError(f"the served model is from {name}: {error}{way_back}") from error
     return {
-        "follows": experiments.reference(name, experiments.named(home, name)),
+        "follows": reference,
         "decisions": len(log),
         "margin": read_options(home).promotion_margin,
         "set_aside": list(set_aside(warehouse)),
@@ -82,10 +96,10 @@ def _judging_config(home: Home, kind: str) -> dict[str, Any]:
 def _judged(context: Context, kind: str) -> tuple[Decision, dict[str, Any]]:
     """Judge the followed experiment's newest model. Returns the model to serve, and the figures to show."""
     warehouse = context.warehouse
-    log, entry = decisions(warehouse, kind), warehouse.current()[split_key(context.config["follows"])]
-    margin = margin_for(context.config["margin"], entry.summary["molecules"])
-    accepted = warehouse.rows("FROM inbox_decisions WHERE decision = 'accepted'")
-    decision, blamed = judge(log, as_candidate(warehouse, entry), margin, {r["file"]: r["digest"] for r in accepted})
+    log, current = decisions(warehouse, kind), warehouse.current()
+    candidate = as_candidate(warehouse, current[split_key(context.config["follows"])])
+    latitude = SPECTRUM_LATITUDE if kind == "spectrum" else 1 if has_published(current) else STARTER_LATITUDE
+    decision, blamed = judge(log, candidate, latitude * context.config["margin"], accepted(warehouse))
     if decision and decision not in log[-1:]:
         warehouse.log([decision.row(), *(("inbox_decisions", ["set aside", *file]) for file in blamed.items())])
         log.append(decision)
@@ -117,7 +131,8 @@ def _served_model(context: Context) -> Artifact:
 
 def _measurement_plan(home: Home, _: str) -> Plan:
     qcm = {f"qcm-{instrument}": name for instrument, name in experiments.qcm_experiments(home).items()}
-    files = {path.name: version_in(path) for path in home.served().parent.glob("*.odor") if path != home.served()}
+    paths = [*home.served().parent.glob("qcm-*.odor"), *home.served().parent.glob(home.served("spectrum").name)]
+    files = {path.name: version_in(path) for path in paths}
     inputs = ["qcm_vectors", *(f"curated_experiments[{name}]" for name in qcm.values())]
     config: dict[str, Any] = {"qcm": qcm, "written": files}
     if JUDGED["spectrum"] in read_options(home).experiments or decisions(Warehouse(home), "spectrum"):

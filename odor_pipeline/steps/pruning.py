@@ -1,14 +1,12 @@
 """Reclaim disk, while no step that could be using it runs."""
 
-import shutil
 from contextlib import ExitStack
 
 from odor_pipeline.home import Home
-from odor_pipeline.steps.judging import JUDGED, served_stack
 from odor_pipeline.steps.pipeline import STEPS
 from odor_pipeline.warehouse import history
 from odor_pipeline.warehouse.connection import lock, require
-from odor_pipeline.warehouse.models import decisions
+from odor_pipeline.warehouse.decisions import served_versions
 from odor_pipeline.warehouse.store import Warehouse
 
 
@@ -22,10 +20,9 @@ def prune(home: Home, keep: int) -> tuple[int, int]:
         for name in sorted(names):  # `measurement_models` takes its own lock before that of `served_model`
             stack.enter_context(lock(home.lock(name)))
         warehouse, before = Warehouse(home), home.warehouse.stat().st_size
-        served = (each for kind in JUDGED for each in served_stack(decisions(warehouse, kind))[-1 - keep :])
-        removed = history.prune(warehouse, {each.model_version for each in served})
-        with lock(home.lock("warehouse")):
-            shutil.rmtree(home.folder("snapshots"))
-            for leftover in [*home.root.glob(".*.part*"), *home.served().parent.glob(".*.part")]:  # of killed runs
-                leftover.unlink()
+        removed = history.prune(warehouse, served_versions(warehouse, keep + 1))
+        with lock(home.lock("warehouse")):  # snapshots, and what killed runs left half written
+            for pattern in ("snapshots/*odor-*.duckdb*", ".odor.duckdb.*.part*", "served/.*.odor.*.part"):
+                for path in home.root.glob(pattern):
+                    path.unlink()
     return removed, before

@@ -66,13 +66,17 @@ def open_file(path: Path, read_only: bool, config: dict[str, Any] = _CONFIG) -> 
                 ) from error
             time.sleep(0.2)
     with connection:
-        try:
-            ((found,),) = connection.execute("SELECT version FROM store.format").fetchall()
-        except duckdb.CatalogException as error:
-            raise OdorError(f"{path} is a DuckDB file, but not an odor-pipeline warehouse") from error
-        if found > schema.FORMAT:
-            raise OdorError(f"{path} has format {found}, and this odor-pipeline reads up to {schema.FORMAT}; upgrade")
+        check_format(connection, path)
         yield connection
+
+
+def check_format(connection: Connection, path: Path) -> None:
+    try:
+        ((found,),) = connection.execute("SELECT version FROM store.format").fetchall()
+    except duckdb.CatalogException as error:
+        raise OdorError(f"{path} is a DuckDB file, but not an odor-pipeline warehouse") from error
+    if found > schema.FORMAT:
+        raise OdorError(f"{path} has format {found}, and this odor-pipeline reads up to {schema.FORMAT}; upgrade")
 
 
 def snapshot(home: Home) -> Path:

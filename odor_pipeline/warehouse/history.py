@@ -8,6 +8,7 @@ from odor_pipeline.errors import OdorError
 from odor_pipeline.home import replacing
 from odor_pipeline.warehouse import schema
 from odor_pipeline.warehouse.connection import STORAGE, connect, first_line, lock
+from odor_pipeline.warehouse.decisions import REFUSED, decisions, served_versions
 from odor_pipeline.warehouse.store import Warehouse
 
 _DIFF = """
@@ -26,37 +27,30 @@ ORDER BY list_position(['metric', 'molecule', 'label'], kind), change, item
 """
 
 
-_VERSIONS = f"""
+_VERSIONS = """
 SELECT coalesce(nullif(partition_key, ''), asset) AS name, version, date_trunc('second', min(created_at)) AS created_at,
        (asset, partition_key, version) IN (SELECT asset, partition_key, version FROM current_versions) AS current,
-       version IN (SELECT arg_max(model_version, turn) FROM promotions WHERE decision != 'refused'
-                   GROUP BY experiment = '{schema.SPECTRUM_EXPERIMENT}'
-                   UNION SELECT model_version FROM served WHERE input LIKE 'qcm-%') AS served,
+       version IN (SELECT model_version FROM served WHERE input LIKE 'qcm-%') AS served,
        any_value(summary->>'molecules')::INT AS molecules, any_value(summary->>'macro_auroc')::DOUBLE AS macro_auroc
-FROM artifacts WHERE {{}} GROUP BY asset, partition_key, version ORDER BY min(created_at)
+FROM artifacts WHERE {} GROUP BY asset, partition_key, version ORDER BY min(created_at)
 """
 
 
 def versions(warehouse: Warehouse, name: str | None) -> list[dict[str, Any]]:
     # Binding any parameter makes DuckDB import pandas, which would be half of this command's time.
-    return (
-        warehouse.rows(_VERSIONS.format("? IN (asset, partition_key)"), name)
-        if name
-        else warehouse.rows(_VERSIONS.format("true"))
-    )
+    where, parameters = ("? IN (asset, partition_key)", [name]) if name else ("true", [])
+    rows, served = warehouse.rows(_VERSIONS.format(where), *parameters), served_versions(warehouse)
+    return [row | {"served": row["served"] or row["version"] in served} for row in rows]
 
 
 def diff(warehouse: Warehouse, first: str | None, second: str | None) -> list[dict[str, Any]]:
     """The metrics, molecules and labels that differ between two models or data sets."""
     if not first:
-        served = warehouse.rows(
-            "SELECT model_version FROM promotions WHERE decision != 'refused' AND experiment != ? "
-            "GROUP BY ALL ORDER BY max(turn) DESC",
-            schema.SPECTRUM_EXPERIMENT,
-        )
+        log = reversed(decisions(warehouse))
+        served = list(dict.fromkeys(each.model_version for each in log if each.decision != REFUSED))
         if len(served) < 2:
             raise OdorError("only one model has been served; name two versions from `odor versions`")
-        second, first = (row["model_version"] for row in served[:2])
+        second, first = served[:2]
     old = warehouse.resolve(first or "")
     new = warehouse.resolve(second or old.partition_key or old.asset)
     data = [entry.inputs.get(entry.config.get("dataset", ""), entry.version) for entry in (old, new)]

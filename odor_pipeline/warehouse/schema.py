@@ -4,7 +4,6 @@ An artifact's rows go to `history.<table>`, beside its version. The view of the 
 """
 
 FORMAT = 1
-SPECTRUM_EXPERIMENT = "predictor-spectra"  # its rows of `promotions` are a log apart from the structure models'
 
 # What a row is, and its columns.
 TABLES = {

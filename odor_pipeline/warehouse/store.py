@@ -60,6 +60,7 @@ class Warehouse:
     def resolve(self, reference: str) -> Entry:
         """The artifact that a version, the start of one, or the name of an experiment or asset refers to."""
         named = [entry for entry in self.current().values() if reference == (entry.partition_key or entry.asset)]
+        named = [entry for entry in named if entry.partition_key] or named  # an experiment may be called `gslf`
         found = named or (self.entries("starts_with(version, ?)", reference) if len(reference) >= 4 else [])
         if not found:
             raise OdorError(f"{reference!r} is not a version, or an experiment that has run; see `odor versions`")

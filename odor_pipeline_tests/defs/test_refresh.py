@@ -61,6 +61,9 @@ def test_the_user_can_overrule_a_refusal(odor):
     assert odor.served() == first
     assert "the user accepted shuffled.csv" in odor("accept", odor.home.inbox / "shuffled.csv").stderr
     assert odor.served() != first
+    odor("rollback")
+    assert odor.one("SELECT model_version FROM served") == odor.served() == first
+    assert odor.one("SELECT decision FROM inbox_decisions") == "set aside"
 
 
 def test_a_backfill_goes_on_past_failures_and_skips_what_is_done(odor):

@@ -41,7 +41,8 @@ def test_responses(tmp_path, form):
 def test_faulty_runs_are_named_and_spare_the_others(tmp_path):
     first, second = runs_of(tmp_path, FORMS["wide"].replace("9999970,9000005", "oops,9000005", 1))
     assert (first.problem, second.problem) == ("row 6: 'oops' is not a number", "")
-    assert "replicate" in runs_of(tmp_path, WIDE.drop(columns="replicate").to_csv(index=False))[0].problem
+    with pytest.raises(OdorError, match="`replicate` column"):
+        runs_of(tmp_path, WIDE.drop(columns="replicate").to_csv(index=False))
 
 
 def test_a_first_row_that_lacks_a_channel_is_the_one_rejected(tmp_path):

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
-from odor_pipeline.steps.judging import judge, margin_for, served_stack
-from odor_pipeline.warehouse.models import Decision
+from odor_pipeline.steps.judging import followed, judge
+from odor_pipeline.warehouse.decisions import Decision, served_stack
 
 
 def model(version, score, decision="promoted", basis="published", **files):
@@ -16,10 +16,6 @@ def verdict(log, candidate, **accepted):
 def test_the_margin_is_from_the_best_so_that_losses_cannot_add_up():
     log = [model("a", 0.900), model("b", 0.896)]
     assert (verdict(log, model("c", 0.8951)), verdict(log, model("c", 0.894))) == ("promoted", "refused")
-
-
-def test_the_margin_is_wider_on_few_molecules_and_never_narrower():
-    assert [margin_for(1, molecules) for molecules in (58_000, 7_098, 1_795, 293)] == [1, 1, 2, 5]
 
 
 def test_a_refusal_names_only_new_and_edited_files():
@@ -55,3 +51,21 @@ def test_files_are_not_blamed_for_a_fall_that_came_before_them():
 def test_a_rollback_uncovers_the_model_before():
     log = [model("a", 0.9), model("b", 0.9), model("c", 0.9), model("b", 0.9, "rolled back")]
     assert [each.model_version for each in served_stack(log)] == ["a", "b"]
+
+
+def test_a_model_that_is_served_again_hides_none_of_those_between():
+    log = [model("a", 0.9), model("b", 0.9), model("a", 0.9)]
+    assert [each.model_version for each in served_stack(log)] == ["b", "a"]
+
+
+def test_a_rollback_from_an_accepted_model_restores_the_standard():
+    log = [model("a", 0.9), model("b", 0.8, "chosen", bad="1"), replace(model("a", 0.9, "rolled back"), newest="b")]
+    assert (verdict(log, model("a", 0.9)), verdict(log, model("c", 0.8))) == (None, "refused")
+    assert verdict(log, model("b", 0.8, bad="1"), bad="1") == "chosen"
+
+
+def test_a_rollback_from_another_experiment_returns_to_this_one_and_its_standard():
+    other = replace(model("x", 0.95, "chosen"), experiment="other")
+    log = [model("a", 0.9), other, model("a", 0.9, "rolled back")]
+    assert (followed(log[:2], "structure"), followed(log, "structure")) == ("other", "e")
+    assert verdict(log, model("b", 0.9)) == "promoted"

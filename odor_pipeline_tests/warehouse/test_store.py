@@ -78,10 +78,11 @@ def test_prune_keeps_what_current_versions_were_made_from_and_shrinks_the_file(w
         "",
     ],
 )
-def test_sql_cannot_change_the_warehouse(warehouse, statement):
+@pytest.mark.parametrize("run", [on_warehouse, on_snapshot])
+def test_sql_cannot_change_the_warehouse(warehouse, statement, run):
     before = warehouse.home.warehouse.read_bytes()
     with pytest.raises(OdorError):
-        on_warehouse(warehouse.home, statement.format(path=str(warehouse.home.warehouse).replace("'", "''")))
+        run(warehouse.home, statement.format(path=str(warehouse.home.warehouse).replace("'", "''")))
     assert warehouse.home.warehouse.read_bytes() == before
 
 
