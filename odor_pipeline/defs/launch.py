@@ -1,5 +1,6 @@
 """Bring assets up to date by Dagster runs in this process."""
 
+import shutil
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -29,6 +30,7 @@ ON_STARTER = (
     "The published sources cannot be reached, so this home uses the embedded, model-labelled `starter` set. "
     "Spectra, QCM and the benchmarks are skipped. The first run that reaches the sources replaces it."
 )
+MIN_FREE = 10**7  # bytes; with less, Dagster may fail even to record that a step has failed
 _SERVING = [name for name, step in STEPS.items() if step.group == "serving"]
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
@@ -119,6 +121,8 @@ class Launcher:
         """One run, of any steps with no partition or of one experiment."""
         if not references:
             return
+        if shutil.disk_usage(self.home.root).free < MIN_FREE:
+            raise OdorError(f"the disk that holds {self.home.root} is full; the served models are as they were")
         names, partitions = zip(*map(split_key, references))
         if partitions[0]:
             sync_partitions(self.instance, self.home)
@@ -139,9 +143,8 @@ class Launcher:
     def _bring_inputs(self, references: dict[str, str]) -> dict[str, str]:
         """Bring up to date what these experiments are made from. Returns those for which that fails."""
         try:
-            self.bring(
-                each for each in pipeline.needed(self.home, references.values(), self.published) if each in STEPS
-            )
+            needed = pipeline.needed(self.home, references.values(), self.published)
+            self.bring(each for each in needed if each in STEPS)
         except OdorError as error:
             if len(references) == 1:
                 return dict.fromkeys(references, str(error))
