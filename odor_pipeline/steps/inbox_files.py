@@ -51,7 +51,7 @@ class Reader:
             found["qcm_runs"] = measurements.run_records(source, runs, self.directory)
         if terms and (peaks or traces):
             rows = [row for row in rows if terms(row)]
-        if terms := terms or (None if found else labels.flagged_terms(table)):
+        if rows and (terms := terms or (None if found else labels.flagged_terms(table))):
             found["records"] = self._label_records(table, rows, terms)
         if not found:
             listed = ", ".join(table.columns)[:300]

@@ -94,6 +94,10 @@ CELLS = st.sampled_from(
 )
 
 
+def test_an_empty_odor_column_beside_peaks_holds_no_labels(tmp_path):
+    assert list(read(tmp_path, "smiles,odor,mz,intensity\nCCO,,31,100\nCCO,,45,50\n")) == ["spectrum_records"]
+
+
 @given(st.lists(st.lists(CELLS, min_size=1, max_size=5), max_size=6))
 def test_any_table_is_read_or_refused_clearly(tmp_path, rows):
     with contextlib.suppress(OdorError):
