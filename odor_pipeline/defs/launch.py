@@ -84,7 +84,8 @@ class Launcher:
         references = {name: reference for name, reference in references.items() if name not in failures}
         outdated = self.outdated(references.values())
         # An experiment of one fit uses one core, so several of those run side by side.
-        single = {name for name, each in chosen.items() if isinstance(each, ModelExperiment) and each.holdout}
+        held_out = {name: each for name, each in chosen.items() if isinstance(each, ModelExperiment) and each.holdout}
+        single = {name for name, each in held_out.items() if sum(member.seeds for member in each.members) == 1}
         waiting = [(name in single, reference) for name, reference in references.items() if reference in outdated]
         attempt = partial(_attempt, self.home)
         results = list(parallel_map(attempt, [reference for one_core, reference in waiting if one_core], local=True))
