@@ -5,11 +5,13 @@ from typing import TYPE_CHECKING
 
 from odor_pipeline.errors import OdorError
 from odor_pipeline.home import Home
-from odor_pipeline.serving.model_file import ModelFile
+from odor_pipeline.serving.model_file import ModelFile, from_array
 from odor_pipeline.serving.predictor import Predictor
 
 if TYPE_CHECKING:
     from odor_pipeline.sources.qcm import Run
+
+NAMES = "known/identifiers"
 
 
 def open_model(model: str | Path | None, kind: str | None = "structure") -> Predictor:
@@ -28,6 +30,8 @@ def open_model(model: str | Path | None, kind: str | None = "structure") -> Pred
         from odor_pipeline.warehouse.store import Warehouse
 
         file = stored_model(Warehouse(home), Warehouse(home).resolve(str(model)))
+        if NAMES in file.arrays and not from_array(file.arrays[NAMES]) and home.served().exists():
+            file.arrays[NAMES] = ModelFile.load(home.served()).arrays[NAMES]  # OpenPOM's table has no names
     takes = file.card["settings"]["input"]
     if kind and not kind.startswith(takes):
         raise OdorError(f"{model} predicts from a {takes} input, not from a {kind.partition('-')[0]} input")

@@ -19,6 +19,7 @@ def frequencies(labels: pd.DataFrame) -> Figure:
     first.set(title="Descriptor frequencies", xlabel="descriptors, by rank", ylabel="molecules")
     second.bar(sizes.index, sizes)
     second.set(title="Labels per molecule", xlabel="descriptors", ylabel="share of molecules")
+    second.locator_params("x", integer=True)
     return figure
 
 
