@@ -38,7 +38,7 @@ def rollback(home: Home, reference: str | None = None) -> Decision:
             raise OdorError(never if reference else "there is no earlier model to roll back to")
         if not warehouse.entries("version = ?", earlier[-1].model_version):
             raise OdorError(f"the earlier model, {earlier[-1].model_version}, has been pruned")
-        newest = next(e.version for (_, name), e in warehouse.current().items() if name == earlier[-1].experiment)
+        newest = warehouse.resolve(earlier[-1].experiment).version
         reason = f"from {stack[-1].model_version}"
         return _record(home, replace(earlier[-1], decision=ROLLED_BACK, reason=reason, newest=newest))
 
