@@ -13,3 +13,6 @@ compute_logs:
 storage:
   sqlite:
     base_dir: data/dagster
+run_launcher:
+  module: odor_pipeline.defs.processes
+  class: RunLauncher

@@ -1,4 +1,3 @@
 load_from:
   - python_module:
       module_name: odor_pipeline.defs.definitions
-      location_name: odor_pipeline

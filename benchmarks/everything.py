@@ -62,7 +62,7 @@ class Timer:
                 for record in reversed(instance.fetch_materializations(dg.AssetKey(name), 1000).records):
                     found = {key: value.value for key, value in record.asset_materialization.metadata.items()}
                     if record.storage_id not in self.seen and not found["reused"]:
-                        print(f"  {record.partition_key or name:<50}{found['step_seconds']:8.2f} s", flush=True)
+                        print(f"  {name:<50}{found['step_seconds']:8.2f} s", flush=True)
                     self.seen.add(record.storage_id)
 
     def ui(self) -> None:

@@ -15,8 +15,9 @@ import psutil
 from rdkit import Chem, rdBase
 
 from odor_pipeline.home import Home
-from odor_pipeline.steps.experiments import materials_for
-from odor_pipeline.steps.step import Context
+from odor_pipeline.steps.materials import materials_for
+from odor_pipeline.steps.step import Given, NoConfig
+from odor_pipeline.warehouse.keys import Key
 from odor_pipeline.warehouse.store import Warehouse
 
 ODOR = Path(sys.executable).with_name("odor")
@@ -60,5 +61,5 @@ def measure(*command: Any, **env: str) -> tuple[float, float]:
 def stored(dataset: str, *assets: str) -> Any:
     """A data set and its features from ODOR_HOME, where `odor run` has put them."""
     current = Warehouse(Home.current()).current()
-    inputs = {asset: current[asset, ""].version for asset in (dataset, *assets)}
-    return materials_for(Context(Home.current(), "", inputs, {}), dataset)
+    versions = {Key(asset): current[Key(asset)].version for asset in (dataset, *assets)}
+    return materials_for(Given(Home.current(), Key("benchmark"), versions, NoConfig()), dataset)

@@ -42,10 +42,10 @@ def plain_predict(x: np.ndarray, y: np.ndarray, x_test: np.ndarray, scale: bool,
 
 def main() -> None:
     from benchmarks.measure import stored
-    from odor_pipeline.experiments.materials import FINGERPRINTS, cohorts
+    from odor_pipeline.experiments.materials import UNSCALED, cohorts
     from odor_pipeline.experiments.study import inner_splits
 
-    materials = stored("gslf", "benchmark_spectra", "benchmark_mordred", "benchmark_fingerprints")
+    materials = stored("gslf", "benchmark_spectra", "benchmark_mordred", "benchmark_fps")
     (cohort,) = cohorts(materials, "spectra", ["mordred", "ecfp6_counts"])
     y, test = cohort.y[:, np.argsort(-cohort.y.sum(0))[:80:10]], np.arange(len(cohort.y)) % 10 == 0
     for name in ("mordred", "ecfp6_counts", "spectrum"):
@@ -53,7 +53,7 @@ def main() -> None:
         for predict in (svm.predict, plain_predict):
             began = time.process_time()
             with threadpool_limits(1):
-                answers = predict(x[~test], y[~test], x[test], name not in FINGERPRINTS, inner_splits((~test).sum(), 0))
+                answers = predict(x[~test], y[~test], x[test], name not in UNSCALED, inner_splits((~test).sum(), 0))
             results.append((time.process_time() - began, np.array(list(answers.values()))))
         (ours, first), (plain, second) = results
         differing = f"{(first != second).sum()} of {first.size:,} answers differ"

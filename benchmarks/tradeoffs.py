@@ -15,13 +15,14 @@ from rdkit import Chem
 from benchmarks.measure import generated_molecules, stored
 from odor_pipeline.evaluation import metrics, splits
 from odor_pipeline.features.molecular import FEATURIZERS, hume
-from odor_pipeline.models import mlp, scaling
-from odor_pipeline.models.ensemble import family
+from odor_pipeline.models import scaling
+from odor_pipeline.models.ensemble import FAMILIES
 from odor_pipeline.models.inputs import Inputs, Task
 from odor_pipeline.models.settings import Forest, Mlp
-from odor_pipeline.models.targets import sigmoid
 from odor_pipeline.parallel import parallel_map
+from odor_pipeline.targets.presence import Presence
 
+PRESENCE = Presence()
 KINDS = FEATURIZERS | {"hume_small": hume("small-v1")}
 USUAL = ["hume", "morgan", "atom_pairs"]
 VARIANTS = {
@@ -39,19 +40,24 @@ def inputs_for(names: list[str], molecules: list) -> Inputs:
     return Inputs.of([KINDS[name].matrix(KINDS[name].compute(molecules)) for name in names])
 
 
+def fitted(settings, task: Task):
+    family = FAMILIES[settings.family]
+    return family.load(settings, family.fit(settings, task), task.target)
+
+
 def trial(smiles: list[str], y: np.ndarray, fold: np.ndarray, task: tuple[str, int]) -> tuple[float, ...]:
     variant, held = task
     features, members = VARIANTS[variant]
     train, valid = (
         [Chem.MolFromSmiles(s) for s in np.array(smiles)[rows]] for rows in (~np.isin(fold, [0, held]), fold == held)
     )
-    given = Task(inputs_for(features, train), y[~np.isin(fold, [0, held])], 0)
-    models = [family(each.family).Model({}, family(each.family).fit(each, given)) for each in members]
+    given = Task(PRESENCE, inputs_for(features, train), y[~np.isin(fold, [0, held])], 0)
+    models = [fitted(each, given) for each in members]
     if variant.startswith("distilled"):  # the blend labels the training molecules and as many generated ones
         taught = train + [Chem.MolFromSmiles(each) for each in generated_molecules(len(train))]
-        soft = sigmoid(np.mean([model(inputs_for(features, taught))[0] for model in models], axis=0))
+        soft = PRESENCE.inverse_link(np.mean([model(inputs_for(features, taught))[0] for model in models], axis=0))
         features = features[1:] if "no descriptors" in variant else features
-        models = [mlp.Model({}, mlp.fit(Mlp(soften=0, dropout=0.2), Task(inputs_for(features, taught), soft, 0)))]
+        models = [fitted(Mlp(soften=0, dropout=0.2), Task(PRESENCE, inputs_for(features, taught), soft, 0))]
     began = time.process_time()
     inputs = inputs_for(features, valid)
     logits = np.mean([model(inputs)[0] for model in models], axis=0)

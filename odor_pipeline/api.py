@@ -56,19 +56,18 @@ def find(
 
 def predict_spectrum(path: str | Path, *, model: str | Path | None = None) -> "pd.DataFrame":
     """Predict from the 70 eV electron-ionisation spectra in a file. Validated on pure compounds only."""
-    from odor_pipeline.model_choice import open_model
-    from odor_pipeline.serving.measurements import from_spectra
+    from odor_pipeline.model_choice import predict_measured
 
-    return from_spectra(open_model(model, "spectrum"), Path(path)).to_pandas()
+    _, predicted = predict_measured("spectrum", Path(path), model)
+    return predicted.to_pandas()
 
 
 def predict_qcm(path: str | Path, *, model: str | Path | None = None) -> "pd.DataFrame":
     """Predict from the QCM traces or vectors in a file, with the model of the instrument that measured them."""
-    from odor_pipeline.model_choice import qcm_model
-    from odor_pipeline.serving.measurements import from_runs, read_runs
+    from odor_pipeline.model_choice import predict_measured
 
-    runs = read_runs(Path(path))
-    return from_runs(qcm_model(model, runs), runs).to_pandas()
+    _, predicted = predict_measured("qcm", Path(path), model)
+    return predicted.to_pandas()
 
 
 def query(sql: str) -> "pd.DataFrame":

@@ -28,6 +28,10 @@ class Home:
     def experiments(self) -> Path:
         return self.root / "experiments"
 
+    @property
+    def settings(self) -> Path:
+        return self.root / "settings.yaml"
+
     def served(self, kind: str = "structure") -> Path:
         """The file that `odor predict` reads, for an input of `structure`, `spectrum` or `qcm-<instrument>`."""
         return self.root / "served" / f"{quote(kind, safe='')}.odor"
@@ -38,6 +42,15 @@ class Home:
     def folder(self, name: str) -> Path:
         (self.root / name).mkdir(parents=True, exist_ok=True)
         return self.root / name
+
+
+def stamp(path: Path) -> tuple[int, int, int] | None:
+    """Changes whenever the file does, so that what is known of its content can be kept. None if it is absent."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_ctime_ns  # unlike mtime, no copy can set ctime back
 
 
 @contextmanager

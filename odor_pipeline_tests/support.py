@@ -5,6 +5,7 @@ import os
 import socket
 import subprocess
 import sys
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,6 +35,14 @@ def require(available, reason):
     if not available:
         assert not os.environ.get("CI"), f"CI may not skip a test, but {reason}"
         pytest.skip(reason)
+
+
+def eventually(condition, seconds=150):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(1)
+    return found
 
 
 def free_port():

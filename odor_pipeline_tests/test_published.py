@@ -109,7 +109,7 @@ def test_graph_experiments_and_the_report(real):
 def test_shuffled_labels_and_spectra_are_refused_and_good_data_behind_them_go_through(real):
     real.write(
         "settings.yaml",
-        "{experiments: [], promotion_margin: 0.01, skip: [benchmark_mordred, principal_components, feature_clusters]}",
+        "{experiments: [], promotion_margin: 0.01, skip: [benchmark_mordred, pca, feature_clusters]}",
     )
     first, from_spectra = real.served(), real.served("spectrum")
     real.write("inbox/shuffled.csv", shuffled_labels(real))

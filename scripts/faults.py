@@ -91,7 +91,7 @@ def kills(trial: Trial, count: int) -> str:
 
 def races(trial: Trial, count: int) -> str:
     home, reads = trial.copy(), 0
-    runs = [start(home, "run", *[f"race-{seed}"] * (seed % 2)) for seed in range(count)]
+    runs = [start(home, "run", f"race-{seed}") if seed % 2 else start(home, "run") for seed in range(count)]
     while any(run.poll() is None for run in runs):
         for reader in (start(home, "sql", "SELECT count(*) FROM labels"), start(home, "predict", "vanillin")):
             finish(reader)
@@ -101,7 +101,8 @@ def races(trial: Trial, count: int) -> str:
     versions, served = state(home)
     raced = {partition for _, partition in versions.keys() - trial.after[0].keys()}
     assert raced == {f"race-{seed}" for seed in range(1, count, 2)}
-    assert trial.after[0].items() <= versions.items() and served == trial.after[1]
+    differing = {asset for (asset, _), _ in trial.after[0].items() - versions.items()}
+    assert differing <= {"leaderboard"} and served == trial.after[1]  # the leaderboard has the racers too
     return f"{count} concurrent runs, with {reads} queries and predictions alongside"
 
 

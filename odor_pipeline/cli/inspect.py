@@ -26,9 +26,14 @@ def sql(query: str, output: Output = None) -> None:
 @app.command()
 def experiments(output: Output = None) -> None:
     """List the experiments, and which are up to date."""
-    from odor_pipeline.steps.pipeline import experiment_states
+    from odor_pipeline.steps.freshness import Freshness
+    from odor_pipeline.steps.state import State
 
-    emit(experiment_states(Home.current()), output)
+    state = State(Home.current())
+    states, catalogue = Freshness(state).of_experiments(), state.catalogue
+    rows = [(name, each.kind, each.dataset, states[name]) for name, each in catalogue.experiments.items()]
+    mistaken = [(name, "", "", why) for name, why in catalogue.mistakes.items()]
+    emit([dict(zip(("experiment", "kind", "dataset", "state"), row)) for row in [*rows, *mistaken]], output)
 
 
 @app.command()
@@ -62,10 +67,12 @@ def trace(
     """Show the config, data versions and source digests behind a version."""
     import json
 
+    from odor_pipeline.warehouse.keys import EVALUATION
+
     warehouse = _warehouse()
     rows = [
         {
-            "asset": e.partition_key or e.asset,
+            "asset": e.partition_key if e.asset == EVALUATION else str(e.key),
             "version": e.version,
             "code_version": e.code_version,
             "config": json.dumps(e.config),
@@ -91,10 +98,12 @@ def report(
 ) -> None:
     """Write one self-contained HTML report of all stored results."""
     from odor_pipeline.reports.report import write_report
+    from odor_pipeline.steps.freshness import Freshness
+    from odor_pipeline.steps.state import State
 
     warehouse = _warehouse()
     output = output or warehouse.home.folder("reports") / "report.html"
-    write_report(warehouse, output)
+    write_report(warehouse, Freshness(State(warehouse.home)).of_experiments(), output)
     typer.echo(output)
 
 

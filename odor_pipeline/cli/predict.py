@@ -43,20 +43,15 @@ def predict(
 ) -> None:
     """Predict how molecules smell."""
     from odor_pipeline.cli.predictions import deliver, is_page
-    from odor_pipeline.model_choice import open_model, qcm_model
-    from odor_pipeline.serving import measurements
+    from odor_pipeline.model_choice import open_model, predict_measured
     from odor_pipeline.serving.screening import open_molecules, screen
 
     if sum(map(bool, (molecules, file, spectrum, qcm))) != 1:
         raise OdorError("give molecules, or one of -i FILE, --spectrum FILE and --qcm FILE")
     _protect(file or spectrum or qcm, output)
-    if spectrum:
-        predictor = open_model(model, "spectrum")
-        deliver(predictor, [measurements.from_spectra(predictor, spectrum)], ["sample"], output, strict)
-    elif qcm:
-        runs = measurements.read_runs(qcm)
-        predictor = qcm_model(model, runs)
-        deliver(predictor, [measurements.from_runs(predictor, runs)], ["sample"], output, strict)
+    if measured := spectrum or qcm:
+        predictor, predicted = predict_measured("spectrum" if spectrum else "qcm", measured, model)
+        deliver(predictor, [predicted], ["sample"], output, strict)
     else:
         predictor = open_model(model)
         with open_molecules(file or molecules, predictor) as table:
@@ -84,7 +79,8 @@ def find(
     predictor = open_model(model)
     wanted, unwanted = ([term for each in terms for term in each.split(",")] for terms in (descriptors, without or []))
     found, theirs = Wish(predictor, wanted, unwanted).ranked(file, column, top)
-    typer.echo(f"With {', '.join(wanted)}" + f"; without {', '.join(unwanted)}" * bool(unwanted), err=True)
+    avoided = f"; without {', '.join(unwanted)}" if unwanted else ""
+    typer.echo(f"With {', '.join(wanted)}{avoided}", err=True)
     notify(predictor)
     shown = [*theirs[:4], *(own_name(name, theirs) for name in ("score", "odors"))]
     emit(found if output else found.select(shown), output)
@@ -105,7 +101,7 @@ def odor_map(output: Annotated[Path, typer.Argument(help="A .png, .svg or .pdf f
 def card(model: Model = None) -> None:
     """Print the model card: data, licences, metrics and limits."""
     from odor_pipeline.model_choice import open_model
-    from odor_pipeline.serving.card import model_card
+    from odor_pipeline.serving.card_text import model_card
 
     typer.echo(model_card(open_model(model, None).card))
 

@@ -10,8 +10,8 @@ import typer
 from odor_pipeline.cli.output import plain, terminal
 from odor_pipeline.errors import OdorError
 from odor_pipeline.progress import console
-from odor_pipeline.serving.measurements import PURE_ONLY
-from odor_pipeline.serving.predictor import STARTER_NOTICE, Predictor
+from odor_pipeline.serving.card import STARTER_NOTICE
+from odor_pipeline.serving.predictor import Predictor
 from odor_pipeline.serving.screening import own_name, profile, separated
 from odor_pipeline.tables.write import write_tables
 
@@ -21,8 +21,9 @@ def is_page(output: Path | None) -> bool:
 
 
 def notify(predictor: Predictor) -> None:
-    if predictor.card["starter"] or predictor.card["settings"]["input"] != "structure":
-        typer.echo(f"note: this model was {STARTER_NOTICE if predictor.card['starter'] else PURE_ONLY}", err=True)
+    notice = STARTER_NOTICE if predictor.card.starter else predictor.kind.notice
+    if notice:
+        typer.echo(f"note: this model was {notice}", err=True)
 
 
 def deliver(

@@ -16,38 +16,51 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
+ON_STARTER = (
+    "The published sources cannot be reached, so this home uses the embedded, model-labelled `starter` set. "
+    "Spectra, QCM and the benchmarks are skipped. The first run that reaches the sources replaces it."
+)
+
 
 @app.command()
 def run(experiments: Annotated[list[str] | None, typer.Argument(metavar="[EXPERIMENT]...")] = None) -> None:
     """Bring the default assets, or the named experiments, up to date."""
     from odor_pipeline.defs.launch import launcher
+    from odor_pipeline.steps.pipeline import faults
+    from odor_pipeline.steps.state import State
 
-    with launcher(Home.current()) as launch:
+    home = Home.current()
+    with launcher(home) as launch:
         if experiments:
             _run_experiments(launch, experiments)
         else:
-            _summarise(launch, launch.refresh())
+            home.folder("inbox")
+            home.folder("experiments")
+            launch.refresh()
+            _summarise(launch, faults(State(home)))
 
 
 @app.command()
 def backfill(pattern: Annotated[str, typer.Argument(help="Such as 'xie-*'.")]) -> None:
     """Run every matching experiment that is missing or stale."""
     from odor_pipeline.defs.launch import launcher
+    from odor_pipeline.steps.state import State
 
     with launcher(Home.current()) as launch:
-        _run_experiments(launch, launch.matching(pattern))
+        _run_experiments(launch, State(launch.home).catalogue.matching(pattern))
 
 
 @app.command()
 def serve(model: Annotated[str, typer.Argument(metavar="EXPERIMENT|VERSION")]) -> None:
     """Serve another model, whatever its score, and keep its experiment up to date."""
     from odor_pipeline.defs.launch import launcher
-    from odor_pipeline.steps import experiments, overruling
+    from odor_pipeline.promotion import overruling
+    from odor_pipeline.steps.state import State
 
     with launcher(Home.current()) as launch:
-        if model in experiments.catalogue(launch.home).experiments:
+        if model in State(launch.home).catalogue.experiments:
             _run_experiments(launch, [model])
-    _announce(overruling.choose(Home.current(), model))
+        _announce(launch, overruling.choose(launch.home, model))
 
 
 @app.command()
@@ -55,9 +68,13 @@ def rollback(
     version: Annotated[str | None, typer.Argument(help="By default, the model served before this one.")] = None,
 ) -> None:
     """Serve an earlier model, until new data arrive."""
-    from odor_pipeline.steps import overruling
+    from odor_pipeline.promotion import overruling
 
-    _announce(overruling.rollback(Home.current(), version))
+    decision = overruling.rollback(Home.current(), version)  # before Dagster is loaded, so that it takes effect at once
+    from odor_pipeline.defs.launch import launcher
+
+    with launcher(Home.current()) as launch:
+        _announce(launch, decision)
 
 
 @app.command()
@@ -65,7 +82,7 @@ def accept(
     files: Annotated[list[str] | None, typer.Argument(metavar="[FILE]...", help="By default, all.")] = None,
 ) -> None:
     """Overrule a refusal: train with inbox files that were set aside, and serve the result."""
-    from odor_pipeline.steps import overruling
+    from odor_pipeline.promotion import overruling
 
     typer.echo(f"Accepted {', '.join(overruling.accept(Home.current(), files or []))}.", err=True)
     run()
@@ -105,21 +122,19 @@ def ui(port: int = 3000) -> None:
     os.execve(sys.executable, [sys.executable, "-W", "ignore", "-m", "dagster", *arguments], environment)
 
 
-def _announce(decision: "Decision") -> None:
-    """Say what is now served, and have the view `served` and the web UI show it."""
-    from odor_pipeline.defs.launch import launcher
-
+def _announce(launch: "Launcher", decision: "Decision") -> None:
     typer.echo(f"Serving {decision.model_version}.", err=True)
-    with launcher(Home.current()) as launch:
-        launch.materialise(["served_model" if decision.input == "structure" else "measurement_models"])
+    launch.show_served("structure" if decision.input == "structure" else "spectrum")
 
 
 def _run_experiments(launch: "Launcher", names: list[str]) -> None:
     from odor_pipeline.cli.output import emit
+    from odor_pipeline.warehouse.store import Warehouse
 
-    failures = launch.run(names)
+    failures = launch.run_experiments(names)
     if done := [name for name in names if name not in failures]:
-        emit(launch.warehouse.rows("FROM leaderboard WHERE experiment IN (SELECT unnest(?::TEXT[]))", done), None)
+        scores = Warehouse(launch.home).rows("FROM leaderboard WHERE experiment IN (SELECT unnest(?::TEXT[]))", done)
+        emit(scores, None)
         _summarise(launch, [])
     if failures:
         raise OdorError(
@@ -129,11 +144,11 @@ def _run_experiments(launch: "Launcher", names: list[str]) -> None:
 
 
 def _summarise(launch: "Launcher", faults: list[str]) -> None:
-    from odor_pipeline.defs.launch import ON_STARTER
     from odor_pipeline.progress import console
+    from odor_pipeline.steps.state import State
 
     for fault in faults:
         console.print(f"warning: {fault}", style="yellow")
-    if not launch.published:
+    if not State(launch.home).published:
         console.print(ON_STARTER, style="yellow")
-    console.print("Up to date." if launch.ran else "Up to date; nothing was recomputed.", style="green")
+    console.print("Up to date." if launch.runs else "Up to date; nothing was recomputed.", style="green")

@@ -1,1 +1,1 @@
-"""Dagster: assets, checks, partitions, the sensor, the schedule and launching runs."""
+"""Dagster: a module of assets for each stage, and the resources, jobs, sensors and schedule around them."""

@@ -9,3 +9,6 @@ concurrency:
 compute_logs:
   module: dagster._core.storage.noop_compute_log_manager
   class: NoOpComputeLogManager
+run_launcher:
+  module: odor_pipeline.defs.processes
+  class: RunLauncher

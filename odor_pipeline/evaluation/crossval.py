@@ -13,12 +13,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from odor_pipeline.evaluation.metrics import micro_auroc
 from odor_pipeline.evaluation.splits import Split
-from odor_pipeline.models import calibration
-from odor_pipeline.models.ensemble import FAMILIES, calibrated, family
-from odor_pipeline.models.inputs import Arrays, Inputs, Task, prefixed, scoped
+from odor_pipeline.models.ensemble import FAMILIES, blended
+from odor_pipeline.models.inputs import Inputs, Task, prefixed, scoped
 from odor_pipeline.models.settings import Member
+from odor_pipeline.models.target import Arrays, Target
 from odor_pipeline.parallel import parallel_map
 from odor_pipeline.progress import track
 
@@ -33,6 +32,7 @@ class Fit(NamedTuple):
 
 @dataclass(frozen=True)
 class Problem:
+    target: Target
     inputs: Inputs
     y: np.ndarray
     split: Split
@@ -58,14 +58,14 @@ class Problem:
     def ensemble(self, member: int, without: Folds) -> list[Fit]:
         """The fits whose mean is a member's prediction for the folds left out."""
         sets = [without] if self.split.refit else []
-        if FAMILIES[self.members[member].family] or not sets:
+        if FAMILIES[self.members[member].family].varies or not sets:
             sets += [without | {fold} for fold in self.inner(without)]
         return [fit for each in sets for fit in self.repeats(member, each)]
 
 
 @dataclass
 class Outcome:
-    probabilities: np.ndarray  # (rows, descriptors), held out; NaN for rows in no tested fold
+    predicted: np.ndarray  # (rows, columns), held out; NaN for rows in no tested fold
     calibrations: dict[int, Arrays]  # by tested fold
     model: Arrays
     curves: dict[tuple[int, str], np.ndarray]  # by member and term, for the kept model's first fit
@@ -81,21 +81,22 @@ def cross_validate(problem: Problem, label: str = "fits") -> Outcome:
     fits = list(dict.fromkeys(wanted))
     results = dict(zip(fits, track(parallel_map(partial(_fit, problem), fits), label, len(fits)), strict=True))
 
-    def logits(chosen: list[Fit], fold: int) -> np.ndarray:
+    def outputs(chosen: list[Fit], fold: int) -> np.ndarray:
         return np.mean([results[fit][1][fold] for fit in chosen], axis=0)
 
     def calibration_for(without: Folds) -> Arrays:
         inner = problem.inner(without)
-        held = [np.concatenate([logits(problem.repeats(m, without | {v}), v) for v in inner]) for m in members]
+        held = [np.concatenate([outputs(problem.repeats(m, without | {v}), v) for v in inner]) for m in members]
         y = np.concatenate([problem.y[problem.split.fold == fold] for fold in inner])
-        return calibration.fit(np.stack(held), y, problem.calibrate)
+        return problem.target.calibration(np.stack(held), y, problem.calibrate)
 
     fitted = {without: calibration_for(without) for without in outer}
     outcome = Outcome(np.full_like(problem.y, np.nan), {}, prefixed(fitted[problem.final], "calibration"), {})
     for fold in problem.split.tested:
-        held = np.stack([logits(problem.ensemble(m, frozenset([fold])), fold) for m in members])
+        held = np.stack([outputs(problem.ensemble(m, frozenset([fold])), fold) for m in members])
         outcome.calibrations[fold] = fitted[frozenset([fold])]
-        outcome.probabilities[problem.split.fold == fold] = calibrated(outcome.calibrations[fold], held)
+        calibrated = blended(outcome.calibrations[fold], held)
+        outcome.predicted[problem.split.fold == fold] = problem.target.inverse_link(calibrated)
     for member in members:
         kept = [results[fit][0] for fit in problem.ensemble(member, problem.final)]
         outcome.curves |= {(member, term): values for term, values in scoped(kept[0], "curve").items()}
@@ -105,15 +106,16 @@ def cross_validate(problem: Problem, label: str = "fits") -> Outcome:
 
 
 def _fit(problem: Problem, fit: Fit) -> tuple[Arrays, dict[int, np.ndarray]]:
-    """The fitted arrays, if the kept model needs them, and the logits of each fold left out."""
+    """The fitted arrays, if the kept model needs them, and the outputs of each fold left out."""
     settings, train = problem.members[fit.member], np.setdiff1d(np.arange(len(problem.y)), problem.rows(fit.without))
-    seed = np.random.SeedSequence([problem.seed, fit.member, fit.repeat, sum(2**fold for fold in fit.without)])
+    identity = [problem.seed, fit.member, fit.repeat, sum(2**fold for fold in fit.without)]
+    seed = int(np.random.SeedSequence(identity).generate_state(1)[0])
     validation = None
     if not problem.split.refit:  # only here is the validation fold never a test fold too
         held = problem.rows(frozenset(problem.split.inner))
-        validation = problem.inputs[held], partial(micro_auroc, problem.y[held])
-    task = Task(problem.inputs[train], problem.y[train], int(seed.generate_state(1)[0]), validation, problem.groups)
-    arrays = family(settings.family).fit(settings, task)
-    model = family(settings.family).Model(settings.model_dump(), arrays)
-    logits = {fold: model(problem.inputs[problem.rows(frozenset([fold]))])[0] for fold in fit.without}
-    return arrays if fit in problem.ensemble(fit.member, problem.final) else {}, logits
+        validation = problem.inputs[held], partial(problem.target.validation_score, problem.y[held])
+    task = Task(problem.target, problem.inputs[train], problem.y[train], seed, validation, problem.groups)
+    arrays = FAMILIES[settings.family].fit(settings, task)
+    model = FAMILIES[settings.family].load(settings, arrays, problem.target)
+    outputs = {fold: model(problem.inputs[problem.rows(frozenset([fold]))])[0] for fold in fit.without}
+    return arrays if fit in problem.ensemble(fit.member, problem.final) else {}, outputs

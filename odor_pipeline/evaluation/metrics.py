@@ -10,6 +10,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
+from odor_pipeline.models.target import FoldScores
+
 RESAMPLES = 200
 
 
@@ -64,8 +66,7 @@ def micro_auroc(y: np.ndarray, p: np.ndarray) -> float:
 
 def score_fold(
     y: np.ndarray, p: np.ndarray, thresholds: np.ndarray, threshold: np.ndarray, weights: np.ndarray
-) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
-    """One fold's metrics, and each descriptor's estimates."""
+) -> FoldScores:
     auroc, auprc = by_descriptor(y, p, weights)
     tuned, (halves, half) = f1(y, p >= thresholds, weights)[0], f1(y, p >= 0.5, weights)
     overall = {
@@ -77,7 +78,7 @@ def score_fold(
         "macro_f1_at_half": mean(halves),
         "micro_f1_at_half": half,
     }
-    return overall, {"auroc": auroc[:, 0], "auprc": auprc[:, 0], "f1": tuned[:, 0]}
+    return FoldScores(overall, {"auroc": auroc[:, 0], "auprc": auprc[:, 0], "f1": tuned[:, 0]})
 
 
 def reliability(y: np.ndarray, p: np.ndarray, bins: int = 10) -> dict[str, np.ndarray]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from functools import lru_cache
 from itertools import product
 from math import prod
@@ -31,6 +32,13 @@ class Catalogue:
         if name not in self.experiments:
             raise OdorError("; ".join([str(unknown("experiment", name, self.experiments)), *self.mistakes.values()]))
         return self.experiments[name]
+
+    def matching(self, pattern: str) -> list[str]:
+        names = [name for name in (*self.experiments, *self.mistakes) if fnmatchcase(name, pattern)]
+        if not names:
+            none = f"no experiment matches {pattern!r}; see `odor experiments`"
+            raise OdorError("; ".join([none, *self.mistakes.values()]))
+        return names
 
 
 def read_catalogue(folder: Path) -> Catalogue:

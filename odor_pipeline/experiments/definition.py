@@ -1,22 +1,19 @@
 """What an experiment file may say."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
-from odor_pipeline.models.settings import Forest, Graph, Member, Mlp, Settings
+from odor_pipeline.input_kinds import INPUT_KINDS
+from odor_pipeline.models.settings import Forest, Graph, Mlp, ModelSettings, Settings
 
 DatasetName = Literal["gslf", "openpom", "leffingwell", "curated", "starter"]
 BENCHMARKS = ("gslf", "openpom", "leffingwell")
 MIN_QCM_MOLECULES = 40  # labelled compounds that one instrument needs for a model, or for a ranking of representations
 
-# Each representation, and the asset that computes it.
-FEATURE_ASSETS = {
-    "mordred": "mordred",
-    "hume": "fast_descriptors",
-    **dict.fromkeys(["morgan", "atom_pairs", "stereo", "ecfp6_bits", "ecfp6_counts", "path_bits"], "fingerprints"),
-    "graph": "graphs",
-}
+FINGERPRINTS = ["morgan", "atom_pairs", "stereo", "ecfp6_bits", "ecfp6_counts", "path_bits"]
+# Each representation, and how the name of the asset that computes it ends.
+FEATURE_ASSETS = {"mordred": "mordred", "hume": "hume", **dict.fromkeys(FINGERPRINTS, "fps"), "graph": "graphs"}
 
 PRESETS: dict[str, dict[str, Any]] = {
     "default": {"features": ["hume", "morgan", "atom_pairs"], "members": [Mlp(), Forest()]},
@@ -32,21 +29,13 @@ PRESETS: dict[str, dict[str, Any]] = {
 }
 
 
-class ModelExperiment(Settings):
+class ModelExperiment(ModelSettings):
     """Cross-validate a model, and keep it."""
 
-    kind: Literal["model"] = "model"
+    target: ClassVar[str] = "presence"
+
     dataset: DatasetName
     input: Literal["structure", "spectrum", "qcm"] = "structure"
-    instrument: str | None = None  # for a QCM input
-    molecules: Literal["all", "with_spectra"] = "all"
-    features: list[str]
-    members: Annotated[list[Member], Field(min_length=1)]
-    split: Literal["skeleton", "hash", "stratified", "scaffold", "published"]
-    folds: Annotated[int, Field(ge=3, le=10)] = 5
-    holdout: bool = False
-    calibrate: bool = True
-    seed: NonNegativeInt = 0
 
     @model_validator(mode="before")
     @classmethod
@@ -56,15 +45,15 @@ class ModelExperiment(Settings):
         if not isinstance(preset, str) or preset not in PRESETS:
             raise ValueError(f"preset: must be one of {', '.join(PRESETS)}")
         defaults = PRESETS[preset] | {"split": "hash" if given.get("dataset") == "curated" else "skeleton"}
-        return defaults | ({} if given.get("input", "structure") == "structure" else {"features": []}) | given
+        if given.get("input", "structure") != "structure":
+            defaults["features"] = []
+        return defaults | given
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         families, structure = {member.family for member in self.members}, self.input == "structure"
-        dense, sparse = (
-            {"hume", "mordred"} & set(self.features),
-            "fingerprints" in map(FEATURE_ASSETS.get, self.features),
-        )
+        dense = "hume" in self.features or "mordred" in self.features
+        sparse = "fps" in map(FEATURE_ASSETS.get, self.features)
         graphs = [member for member in self.members if isinstance(member, Graph)]
         _require(set(self.features) <= set(FEATURE_ASSETS), f"features: choose from {', '.join(FEATURE_ASSETS)}")
         _require(bool(self.features) == structure, "features: needed for a structure input, and for no other")
@@ -72,18 +61,18 @@ class ModelExperiment(Settings):
             self.dataset in BENCHMARKS or "mordred" not in self.features, "features: mordred is for the benchmarks"
         )
         _require(not graphs or "graph" in self.features, "features: a graph member needs `graph`")
-        _require(
-            families == {"graph"} or bool(dense) or sparse or not structure, "features: only graph members read `graph`"
-        )
+        _require(families == {"graph"} or dense or sparse or not structure, "features: only graph members read `graph`")
         _require(sparse or all(each.loss != "cil" for each in graphs), "features: the cil loss needs a fingerprint")
         _require(
-            bool(dense) or not any(each.side_task for each in graphs),
+            dense or not any(each.side_task for each in graphs),
             "features: a graph member needs hume, or `side_task: 0`",
         )
         _require(self.holdout or all(each.loss != "hil" for each in graphs), "holdout: must be true for the hil loss")
         _require(
             self.split != "published" or self.dataset == "leffingwell", "split: only leffingwell has a published one"
         )
+        splits = INPUT_KINDS[self.input].splits
+        _require(self.split in splits, f"split: a {self.input} input takes one of {', '.join(splits)}")
         _require((self.input == "qcm") == bool(self.instrument), "instrument: needed for a qcm input, and for no other")
         _require_measured(self.dataset, self.measurement)
         return self
@@ -91,7 +80,7 @@ class ModelExperiment(Settings):
     @property
     def measurement(self) -> str | None:
         """The measurement that a molecule needs to take part."""
-        return {"spectrum": "spectra", "qcm": "qcm"}.get(self.input, "spectra" if self.molecules != "all" else None)
+        return INPUT_KINDS[self.input].measurement or (None if self.molecules == "all" else "spectra")
 
 
 class Study(Settings):

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.cluster import hierarchy
 
-from odor_pipeline.experiments.materials import FINGERPRINTS, Cohort
+from odor_pipeline.experiments.materials import UNSCALED, Cohort
 from odor_pipeline.models.pca import reducer
 
 MAX_CLUSTERS = 12
@@ -18,7 +18,7 @@ def principal_components(cohorts: list[Cohort]) -> dict[str, pd.DataFrame]:
         for name, x in cohort.representations.items():
             if len(x) < 3 or not np.nan_to_num(x).std(0).any():
                 continue
-            reduced = reducer(name not in FINGERPRINTS, x.shape).fit_transform(x).round(6)
+            reduced = reducer(name not in UNSCALED, x.shape).fit_transform(x).round(6)
             which = {"cohort": cohort.name, "representation": name}
             sizes.append(which | {"molecules": len(x), "dimensions": x.shape[1], "components": reduced.shape[1]})
             scores += [which | {"smiles": smiles, "scores": row} for smiles, row in zip(cohort.smiles, reduced)]

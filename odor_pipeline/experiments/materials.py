@@ -2,23 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from odor_pipeline.curation.dataset import Dataset
 from odor_pipeline.features.spectra import PAPER_RANGE, to_base_peak
-from odor_pipeline.models.pca import as_numbers
+from odor_pipeline.models.inputs import Matrix
 
-FINGERPRINTS = {"ecfp6_bits", "ecfp6_counts", "path_bits"}  # which Debnath et al. leave unscaled
+UNSCALED = {"ecfp6_bits", "ecfp6_counts", "path_bits"}  # the fingerprints, which Debnath et al. leave unscaled
 MAX_COHORT = 4000  # molecules; SVM kernels and Ward linkage are quadratic, so a larger cohort is sampled
 
 
 @dataclass
 class Materials:
     dataset: Dataset
-    features: Callable[[str, list[str]], Any]  # a representation's matrix for these SMILES
+    features: Callable[[str, list[str]], Matrix]  # a representation's matrix for these SMILES
     table: Callable[[str], pd.DataFrame]  # the rows of the step's other inputs
 
 
@@ -60,3 +59,8 @@ def cohorts(materials: Materials, measurement: str, features: list[str]) -> list
             representations["qcm"] = vectors
         found.append(Cohort(name, smiles, joined.loc[skeletons[smiles]].to_numpy(), representations))
     return found
+
+
+def as_numbers(matrix: Matrix) -> np.ndarray:
+    values = np.array(matrix.toarray() if hasattr(matrix, "toarray") else matrix, float)
+    return np.where(np.isfinite(values), values, np.nan)

@@ -1,89 +1,115 @@
-"""The tables that describe a cross-validated model."""
+"""Score a trained model's held-out predictions, and write its card."""
 
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from rdkit import Chem
 
+from odor_pipeline.curation.dataset import INBOX
 from odor_pipeline.evaluation import metrics
-from odor_pipeline.evaluation.crossval import Outcome
-from odor_pipeline.experiments.training import Prepared
+from odor_pipeline.experiments.training import Trained
+from odor_pipeline.models.inputs import unpacked
+from odor_pipeline.models.settings import ModelSettings
 from odor_pipeline.models.similarity import Tanimoto
 from odor_pipeline.serving import domain
+from odor_pipeline.serving.card import Card, Estimate
+from odor_pipeline.sources.download import SOURCES
+from odor_pipeline.targets import TARGETS
 
 BANDS = (0, domain.MIN_SIMILARITY, 0.5, 0.65, 0.8, 1.01)
 MAX_DOMAIN_ROWS = 2000  # of each fold, which keeps the neighbour search linear in the size of the data
 
 
-def tables(prepared: Prepared, outcome: Outcome, morgan: Any) -> dict[str, pd.DataFrame]:
-    y, p, split = prepared.problem.y, outcome.probabilities, prepared.problem.split
-    overall, each, pinned = [], [], []
-    for fold, calibration in outcome.calibrations.items():
-        rows = split.fold == fold
-        weights = metrics.bootstrap_weights(prepared.skeletons[rows], seed=fold)
-        scores = metrics.score_fold(y[rows], p[rows], calibration["thresholds"], calibration["threshold"], weights)
-        overall.append(scores[0])
-        each.append(scores[1])
-        pinned.append(metrics.macro_auroc(prepared.pinned[rows], p[rows]))
-    tested = np.isin(split.fold, split.tested)
+def score(name: str, experiment: ModelSettings, trained: Trained) -> dict[str, pd.DataFrame]:
+    """The warehouse's tables about one model."""
+    target, held, data = TARGETS[trained.data.target], trained.held_out, trained.data
+    y, p, skeletons = held.y, held.predicted, np.array(data.skeletons)
+    folds = []
+    for fold, calibration in held.calibrations.items():
+        rows = held.fold == fold
+        weights = metrics.bootstrap_weights(skeletons[rows], seed=fold)
+        folds.append(target.scores(y[rows], p[rows], calibration, weights))
+    tested = np.isin(held.fold, list(held.calibrations))
     curve = metrics.reliability(y[tested], p[tested])
-    sampled = {name: metrics.mean([fold[name] for fold in overall]) for name in overall[0]}
+    resampled = {metric: metrics.mean([fold.overall[metric] for fold in folds]) for metric in folds[0].overall}
     single = {
-        "pinned_macro_auroc": float(metrics.mean(np.array(pinned))),
+        f"pinned_{target.promotion_metric}": held.score(target, held.pinned),
         "calibration_error": metrics.calibration_error(curve),
         "calibration_error_above_0.1": metrics.calibration_error(curve, 0.1),
     }
-    rows_of_metrics = [
-        (name, s[0], *metrics.interval(metrics.centred(s)), metrics.centred(s)) for name, s in sampled.items()
-    ]
-    found = {
-        "metrics": pd.DataFrame(
-            rows_of_metrics + [(name, value, None, None, None) for name, value in single.items()],
-            columns=["metric", "value", "low", "high", "samples"],
-        ),
-        "descriptor_metrics": pd.DataFrame(
-            {name: metrics.mean([fold[name] for fold in each]) for name in each[0]}
-        ).assign(
+    by_descriptor = {metric: metrics.mean([fold.by_column[metric] for fold in folds]) for metric in folds[0].by_column}
+    split = f"{experiment.split} holdout" if experiment.holdout else experiment.split
+    about = {"kind": "model", "dataset": experiment.dataset, "split": split, "molecules": len(y)}
+    tables = {
+        "experiments": pd.DataFrame([about]),
+        "metrics": _metrics_table(resampled, single),
+        "descriptor_metrics": pd.DataFrame(by_descriptor).assign(
             number=range(y.shape[1]),
-            descriptor=prepared.descriptors,
+            descriptor=data.descriptors,
             support=(y[tested] == 1).sum(0),
-            threshold=outcome.model["calibration/thresholds"],
+            threshold=trained.model["calibration/thresholds"],
         ),
-        "held_out": prepared.molecules.loc[tested, ["smiles"]].assign(
-            fold=split.fold[tested], probabilities=list(p[tested])
-        ),
+        "held_out": pd.DataFrame({"smiles": data.smiles, "fold": held.fold, "probabilities": list(p)})[tested],
         "reliability": pd.DataFrame(curve),
-        "learning_curves": pd.DataFrame(
-            [
-                (f"{member + 1}. {prepared.problem.members[member].family}", term, epoch, value)
-                for (member, term), values in outcome.curves.items()
-                for epoch, value in enumerate(values.tolist(), 1)
-            ],
-            columns=["member", "term", "epoch", "value"],
-        ),
     }
-    return found if morgan is None else found | {"domain_metrics": _by_domain(prepared, p, morgan)}
+    if held.morgan:
+        tables["domain_metrics"] = _by_domain(trained)
+    return {table: rows.assign(experiment=name) for table, rows in tables.items()}
 
 
-def _by_domain(prepared: Prepared, p: np.ndarray, morgan: Any) -> pd.DataFrame:
+def card(name: str, experiment: ModelSettings, trained: Trained, scores: pd.DataFrame) -> Card:
+    """`scores` is the table `metrics`."""
+    data, scores = trained.data, scores.dropna(subset="value")
+    scores = scores.astype(object).where(scores.notna(), None)
+    sources = [*data.sources, "massbank"] if experiment.input == "spectrum" else data.sources
+    return Card(
+        experiment=name,
+        settings=experiment,
+        target=data.target,
+        descriptors=data.descriptors,
+        channels=data.channels,
+        molecules=len(data.smiles),
+        starter="starter" in sources,
+        credits=_credits(sources),
+        metrics={row.metric: Estimate(row.value, row.low, row.high) for row in scores.itertuples()},
+        featurizers=data.featurizers,
+    )
+
+
+def _metrics_table(resampled: dict[str, np.ndarray], single: dict[str, float]) -> pd.DataFrame:
+    rows: list[tuple[object, ...]] = []
+    for metric, values in resampled.items():
+        samples = metrics.centred(values)
+        rows.append((metric, values[0], *metrics.interval(samples), samples))
+    rows += [(metric, value, None, None, None) for metric, value in single.items()]
+    return pd.DataFrame(rows, columns=["metric", "value", "low", "high", "samples"])
+
+
+def _credits(sources: list[str]) -> dict[str, str]:
+    used = {source.removesuffix("_table") for source in sources}
+    credits = {name: f"{each.credit}. Licence: {each.licence}." for name, each in SOURCES.items() if name in used}
+    if "starter" in used:
+        credits["starter"] = "Model-labelled from general knowledge. Licence: MIT."
+    return credits | {name: "The user's own file." for name in sources if name.startswith(INBOX)}
+
+
+def _by_domain(trained: Trained) -> pd.DataFrame:
     """Accuracy by a held-out molecule's similarity to its nearest training molecule, and by `in_domain`.
 
     Molecules recorded as odorless are left out. Most are out of the domain, and they are so easy to call that they
     would hide how the model does on the smell of the others.
     """
-    smells = ~(prepared.problem.y[:, np.array(prepared.descriptors) == "odorless"] == 1).any(1)
-    split, rows, similarity = prepared.problem.split, [], []
-    for fold in split.tested:
-        rows.append(
-            np.random.default_rng(0).permutation(np.flatnonzero((split.fold == fold) & smells))[:MAX_DOMAIN_ROWS]
-        )
-        similarity.append(
-            domain.nearest(Tanimoto(morgan[np.flatnonzero(split.fold != fold)]), morgan[rows[-1]])[1][:, 0]
-        )
+    held_out, morgan = trained.held_out, unpacked(trained.held_out.morgan)
+    smells = ~(held_out.y[:, np.array(trained.data.descriptors) == "odorless"] == 1).any(1)
+    rows, similarity = [], []
+    for fold in held_out.calibrations:
+        tested = np.random.default_rng(0).permutation(np.flatnonzero((held_out.fold == fold) & smells))
+        rows.append(tested[:MAX_DOMAIN_ROWS])
+        _, similarities = domain.nearest(Tanimoto(morgan[np.flatnonzero(held_out.fold != fold)]), morgan[rows[-1]])
+        similarity.append(similarities[:, 0])
     held, near = np.concatenate(rows), np.concatenate(similarity)
-    y, p, smiles = prepared.problem.y[held], p[held], prepared.molecules.smiles.iloc[held]
+    y, p, smiles = held_out.y[held], held_out.predicted[held], [trained.data.smiles[row] for row in held]
     inside = np.array([not domain.doubts(Chem.MolFromSmiles(each), value) for each, value in zip(smiles, near)])
     hits = np.take_along_axis(y == 1, np.argsort(np.where(np.isnan(y), 1, -p), axis=1), 1)
     precision = (hits * hits.cumsum(1) / np.arange(1, y.shape[1] + 1)).sum(1) / np.maximum(hits.sum(1), 1)

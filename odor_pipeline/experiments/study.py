@@ -1,15 +1,20 @@
 """Compare representations by how well SVMs predict descriptors, and groups of descriptors, from them."""
 
+from dataclasses import dataclass
 from functools import partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
+from pydantic import BaseModel
 
 from odor_pipeline.evaluation import metrics, splits
 from odor_pipeline.evaluation.significance import paired_tests
 from odor_pipeline.experiments.definition import MIN_QCM_MOLECULES, Study
-from odor_pipeline.experiments.materials import FINGERPRINTS, Cohort, Materials, cohorts
+from odor_pipeline.experiments.materials import UNSCALED, Cohort, Materials, cohorts
 from odor_pipeline.models import svm
+from odor_pipeline.models.packing import as_array, from_array, pack, unpack
+from odor_pipeline.models.target import Arrays
 from odor_pipeline.parallel import parallel_map
 from odor_pipeline.progress import track
 
@@ -17,7 +22,43 @@ SCORES = ["f1", "recall", "false_positive_rate", "always_yes_f1"]
 MIN_MOLECULES = 6  # to fill a test fold and the inner folds
 
 
-def run(name: str, study: Study, materials: Materials) -> dict[str, pd.DataFrame]:
+class Question(BaseModel):
+    """A descriptor, or a group of them, that the SVMs are asked about."""
+
+    task: str
+    target: str
+    positives: int
+    status: str  # `scored`, or why not
+
+
+class Studied(BaseModel):
+    """One cohort of a study."""
+
+    name: str
+    molecules: int
+    representations: list[str]
+    questions: list[Question]
+
+
+@dataclass
+class Answers:
+    """For cohort number `c`, the arrays are `c/y` (molecules, scored questions), `c/fold` (repeats, molecules), and
+    the held-out answers `c/<representation>/<svm>` (repeats, molecules, scored questions)."""
+
+    cohorts: list[Studied]
+    arrays: Arrays
+
+    def to_bytes(self) -> bytes:
+        return pack(self.arrays | {"cohorts": as_array([each.model_dump() for each in self.cohorts])})
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> "Answers":
+        arrays = unpack(content)
+        return cls([Studied.model_validate(each) for each in from_array(arrays.pop("cohorts"))], arrays)
+
+
+def answer(name: str, study: Study, materials: Materials) -> Answers:
+    """Fit the SVMs in each training fold, and keep their answers for its test fold."""
     found = cohorts(materials, study.measurement, list(study.features))
     if study.samples:
         rng = np.random.default_rng(study.seed)
@@ -27,11 +68,39 @@ def run(name: str, study: Study, materials: Materials) -> dict[str, pd.DataFrame
             for number in range(study.samples)
         ]
     groups = materials.table("descriptor_groups").query("dataset == @study.dataset")
-    targets = [_targets(cohort, study, materials.dataset.descriptors, groups) for cohort in found]
-    scores = _scores(found, targets, study, name)
+    answers, labels, tasks = Answers([], {}), [], []
+    for index, cohort in enumerate(found):
+        questions, y = _questions(cohort, study, materials.dataset.descriptors, groups)
+        representations = list(cohort.representations)
+        studied = Studied(name=cohort.name, molecules=len(y), representations=representations, questions=questions)
+        answers.cohorts.append(studied)
+        labels.append(y)
+        if y.size:
+            count = min(study.folds, len(y))
+            folds = np.array([splits.stratified(y, count, study.seed + repeat) for repeat in range(study.repeats)])
+            answers.arrays |= {f"{index}/y": y, f"{index}/fold": folds}
+            tasks += [
+                _Fold(index, representation, repeat, fold == number)
+                for repeat, fold in enumerate(folds)
+                for number in np.unique(fold)
+                for representation in representations
+            ]
+    results = parallel_map(partial(_answer_fold, found, labels, study.seed), tasks)
+    for task, by_svm in zip(tasks, track(results, name, len(tasks)), strict=True):
+        for kind, held_out in by_svm.items():
+            key = f"{task.cohort}/{task.representation}/{kind}"
+            if key not in answers.arrays:
+                answers.arrays[key] = np.zeros((study.repeats, *labels[task.cohort].shape), bool)
+            answers.arrays[key][task.repeat, task.test] = held_out
+    return answers
+
+
+def score(name: str, study: Study, answers: Answers) -> dict[str, pd.DataFrame]:
+    """The warehouse's tables about one study."""
+    scores = _scores(answers)
     too_few = f"too few molecules to rank representations; that takes at least {MIN_QCM_MOLECULES}"
     notes = pd.DataFrame(
-        [(c.name, len(c.y), too_few if len(c.y) < MIN_QCM_MOLECULES else None) for c in found],
+        [(c.name, c.molecules, too_few if c.molecules < MIN_QCM_MOLECULES else None) for c in answers.cohorts],
         columns=["cohort", "molecules", "note"],
     )
     ranked = scores[scores.cohort.isin(notes.cohort[notes.note.isna()])].dropna(subset="f1")
@@ -60,10 +129,10 @@ def inner_splits(rows: int, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
     return [(np.setdiff1d(np.arange(rows), held), held) for held in thirds[: 1 if rows > 300 else 3]]
 
 
-def _targets(
+def _questions(
     cohort: Cohort, study: Study, descriptors: list[str], groups: pd.DataFrame
-) -> tuple[pd.DataFrame, np.ndarray]:
-    """A row about each target, and the labels of those that can be scored."""
+) -> tuple[list[Question], np.ndarray]:
+    """Every question, and the labels of those that can be scored."""
     labels = pd.DataFrame(cohort.y, columns=descriptors)
     frequent = labels.sum().sort_values(ascending=False, kind="stable").index[: study.descriptors]
     columns = {("descriptors", name): labels[name] for name in frequent}
@@ -73,52 +142,51 @@ def _targets(
     about = pd.DataFrame(list(columns), columns=["task", "target"]).assign(positives=(y == 1).sum(0))
     faults = [about.positives < study.min_positives, (y == 0).sum(0) < study.min_positives, len(y) < MIN_MOLECULES]
     about["status"] = np.select(faults, ["too few positives", "too few negatives", "too few molecules"], "scored")
-    return about, y[:, about.status == "scored"]
+    return [Question(**row) for row in about.to_dict("records")], y[:, about.status == "scored"]
 
 
-def _scores(
-    found: list[Cohort], targets: list[tuple[pd.DataFrame, np.ndarray]], study: Study, label: str
-) -> pd.DataFrame:
-    tasks = []
-    for index, (cohort, (_, y)) in enumerate(zip(found, targets)):
-        for repeat in range(study.repeats if y.size else 0):
-            fold = splits.stratified(y, min(study.folds, len(y)), study.seed + repeat)
-            tasks += [(index, name, fold == number) for number in np.unique(fold) for name in cohort.representations]
-    task = partial(_score_fold, found, [y for _, y in targets], study.seed)
-    results: dict[tuple[int, str, str], list[np.ndarray]] = {}
-    for (index, name, _), by_kind in zip(tasks, track(parallel_map(task, tasks), label, len(tasks)), strict=True):
-        for kind, values in by_kind.items():
-            results.setdefault((index, name, kind), []).append(values)
-    tables = [
-        pd.DataFrame(columns=["cohort", "task", "target", "representation", "svm"]).assign(**dict.fromkeys(SCORES, 0.0))
-    ]
-    for index, (cohort, (about, _)) in enumerate(zip(found, targets)):
-        for name in cohort.representations:
-            for kind in svm.GRIDS:
-                values = np.full((len(about), len(SCORES)), np.nan)
-                if (index, name, kind) in results:
-                    values[about.status == "scored"] = metrics.mean(results[index, name, kind])
-                tables.append(
-                    about.assign(cohort=cohort.name, representation=name, svm=kind, **dict(zip(SCORES, values.T)))
+@dataclass(frozen=True)
+class _Fold:
+    cohort: int
+    representation: str
+    repeat: int
+    test: np.ndarray  # whether each molecule is held out
+
+
+def _answer_fold(found: list[Cohort], labels: list[np.ndarray], seed: int, fold: _Fold) -> Arrays:
+    x, y, train = found[fold.cohort].representations[fold.representation], labels[fold.cohort], ~fold.test
+    scale = fold.representation not in UNSCALED
+    return svm.predict(x[train], y[train], x[fold.test], scale, inner_splits(int(train.sum()), seed))
+
+
+def _scores(answers: Answers) -> pd.DataFrame:
+    rows = []
+    for index, cohort in enumerate(answers.cohorts):
+        scored = np.array([question.status == "scored" for question in cohort.questions], bool)
+        for representation, kind in product(cohort.representations, svm.GRIDS):
+            values = np.full((len(scored), len(SCORES)), np.nan)
+            if scored.any():
+                y, repeats = answers.arrays[f"{index}/y"], answers.arrays[f"{index}/{representation}/{kind}"]
+                values[scored] = metrics.mean(
+                    [
+                        _rates(y[fold == number], given[fold == number])
+                        for fold, given in zip(answers.arrays[f"{index}/fold"], repeats)
+                        for number in np.unique(fold)
+                    ]
                 )
-    return pd.concat(tables[1:] or tables, ignore_index=True)
+            for question, own in zip(cohort.questions, values):
+                rows.append((cohort.name, representation, kind, *question.model_dump().values(), *own))
+    columns = ["cohort", "representation", "svm", *Question.model_fields, *SCORES]
+    return pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(SCORES, float))
 
 
-def _score_fold(
-    found: list[Cohort], labels: list[np.ndarray], seed: int, task: tuple[int, str, np.ndarray]
-) -> dict[str, np.ndarray]:
-    """For each kind of SVM, (targets, SCORES); NaN where the test fold has no positive, or no negative."""
-    index, name, test = task
-    x, y = found[index].representations[name], labels[index]
-    answers = svm.predict(x[~test], y[~test], x[test], name not in FINGERPRINTS, inner_splits(int((~test).sum()), seed))
-    y, once = y[test], np.ones((int(test.sum()), 1))
+def _rates(y: np.ndarray, answer: np.ndarray) -> np.ndarray:
+    """(questions, SCORES); NaN where there is no positive, or no negative."""
+    once = np.ones((len(y), 1))
     with np.errstate(invalid="ignore"):
-        return {
-            kind: np.c_[
-                metrics.f1(y, answer, once)[0],
-                (answer & (y == 1)).sum(0) / (y == 1).sum(0),
-                (answer & (y == 0)).sum(0) / (y == 0).sum(0),
-                metrics.f1(y, np.ones_like(answer), once)[0],
-            ]
-            for kind, answer in answers.items()
-        }
+        return np.c_[
+            metrics.f1(y, answer, once)[0],
+            (answer & (y == 1)).sum(0) / (y == 1).sum(0),
+            (answer & (y == 0)).sum(0) / (y == 0).sum(0),
+            metrics.f1(y, np.ones_like(answer), once)[0],
+        ]

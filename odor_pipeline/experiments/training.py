@@ -1,103 +1,140 @@
-"""Turn a model experiment into a problem for cross-validation."""
+"""Train a model experiment: the model with all that predicting needs, and its held-out predictions."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from pydantic import BaseModel
 
 from odor_pipeline.curation.dataset import Dataset
-from odor_pipeline.curation.recipes import curated_minimum
-from odor_pipeline.curation.structures import scaffold
 from odor_pipeline.errors import OdorError
-from odor_pipeline.evaluation import splits
-from odor_pipeline.evaluation.crossval import Problem
-from odor_pipeline.experiments.definition import MIN_QCM_MOLECULES, ModelExperiment
-from odor_pipeline.experiments.materials import Materials, measured
-from odor_pipeline.features import qcm, spectra
-from odor_pipeline.models.inputs import Inputs
-from odor_pipeline.models.settings import Graph
-from odor_pipeline.semantics import groups, vectors
+from odor_pipeline.evaluation import metrics
+from odor_pipeline.evaluation.crossval import Outcome, cross_validate
+from odor_pipeline.experiments.definition import ModelExperiment
+from odor_pipeline.experiments.materials import Materials
+from odor_pipeline.experiments.problem import Prepared, prepare
+from odor_pipeline.features.signatures import Signature
+from odor_pipeline.input_kinds import INPUT_KINDS
+from odor_pipeline.models.ensemble import Ensemble
+from odor_pipeline.models.inputs import packed, prefixed, scoped
+from odor_pipeline.models.packing import as_array, from_array, pack, unpack
+from odor_pipeline.models.target import Arrays, Target
 
-MIN_POSITIVES = {"spectra": 20, "qcm": 5}  # that a descriptor needs among the measured molecules
+
+class TrainingSet(BaseModel):
+    """What the model learned from."""
+
+    target: str
+    smiles: list[str]
+    skeletons: list[str]
+    descriptors: list[str]
+    channels: list[str]
+    sources: list[str]
+    featurizers: dict[str, Signature]
 
 
 @dataclass
-class Prepared:
-    problem: Problem
-    molecules: pd.DataFrame  # the rows of the problem
-    skeletons: np.ndarray
-    descriptors: list[str]
+class HeldOut:
+    """A row for each molecule of the training set."""
+
+    y: np.ndarray
     pinned: np.ndarray  # the labels as the pinned sources alone give them
-    channels: list[str]  # of a QCM input
+    predicted: np.ndarray  # NaN for rows in no tested fold
+    fold: np.ndarray
+    calibrations: dict[int, Arrays]  # by tested fold
+    morgan: Arrays  # packed counts; empty unless the input is a structure
+
+    def score(self, target: Target, y: np.ndarray) -> float:
+        """The mean of the tested folds' promotion scores, against `y` or `pinned`."""
+        folds = (self.fold == fold for fold in self.calibrations)
+        return float(metrics.mean(np.array([target.promotion_score(y[rows], self.predicted[rows]) for rows in folds])))
 
 
-def prepare(experiment: ModelExperiment, materials: Materials) -> Prepared:
-    dataset, y = materials.dataset, materials.dataset.targets()
-    rows, columns, channels = np.arange(len(y)), np.arange(y.shape[1]), []
-    if experiment.measurement:
-        cohort = f"qcm:{experiment.instrument}" if experiment.instrument else "spectra"
-        found = measured(materials, experiment.measurement).get(cohort, pd.DataFrame())
-        if len(found) < MIN_QCM_MOLECULES:
-            raise OdorError(f"{cohort} covers {len(found)} labelled molecules, and a model needs {MIN_QCM_MOLECULES}")
-        rows = pd.Index(dataset.smiles).get_indexer(found.smiles)
-        columns = np.flatnonzero((y[rows] == 1).sum(0) >= MIN_POSITIVES[experiment.measurement])
-        if len(columns) < 2:
-            raise OdorError(f"{cohort} has too few descriptors with {MIN_POSITIVES[experiment.measurement]} molecules")
-    molecules, skeletons, y = dataset.molecules.iloc[rows], dataset.skeletons[rows], y[np.ix_(rows, columns)]
+@dataclass
+class Trained:
+    model: Arrays
+    data: TrainingSet
+    held_out: HeldOut
+
+    def to_bytes(self) -> bytes:
+        held = self.held_out
+        arrays = {"y": held.y, "pinned": held.pinned, "predicted": held.predicted, "fold": held.fold}
+        arrays |= prefixed(held.morgan, "morgan") | {"data": as_array(self.data.model_dump())}
+        for fold, calibration in held.calibrations.items():
+            arrays |= prefixed(calibration, f"calibrations/{fold}")
+        return pack(self.model | prefixed(arrays, "held_out"))
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> "Trained":
+        stored = unpack(content)
+        arrays = scoped(stored, "held_out")
+        if not arrays:
+            raise OdorError("this model was stored without its held-out predictions; train it again first")
+        folds = sorted({int(name.partition("/")[0]) for name in scoped(arrays, "calibrations")})
+        calibrations = {fold: scoped(arrays, f"calibrations/{fold}") for fold in folds}
+        held = HeldOut(
+            arrays["y"], arrays["pinned"], arrays["predicted"], arrays["fold"], calibrations, scoped(arrays, "morgan")
+        )
+        return cls(stored, TrainingSet.model_validate(from_array(arrays["data"])), held)
+
+
+def train(name: str, experiment: ModelExperiment, materials: Materials) -> tuple[Trained, pd.DataFrame]:
+    """The trained model, and its learning curves."""
+    prepared = prepare(experiment, materials)
+    problem, smiles = prepared.problem, prepared.molecules.smiles.tolist()
+    outcome = cross_validate(problem, name)
+    model, morgan = outcome.model, {}
     if experiment.input == "structure":
-        matrices = [materials.features(name, molecules.smiles.tolist()) for name in experiment.features]
-    elif experiment.input == "spectrum":
-        matrices = [spectra.model_features(np.stack(found.vector))]
-    else:
-        matrices, channels = [qcm.model_features(np.stack(found.vector))], list(found.channels.iloc[0])
-
-    split = _split(experiment, molecules, skeletons, y)
-    problem = Problem(Inputs.of(matrices), y, split, experiment.members, experiment.seed, experiment.calibrate)
-    descriptors = [dataset.descriptors[column] for column in columns]
-    for member in experiment.members:
-        if isinstance(member, Graph) and member.loss == "hil":
-            training = molecules.smiles[~np.isin(split.fold, split.tested + split.inner)]
-            problem = replace(
-                problem, groups=_groups(dataset, materials.table("records"), training, descriptors, member.groups)
-            )
-    pinned = _pinned(experiment, materials, dataset.targets(True)[np.ix_(rows, columns)], skeletons)
-    return Prepared(problem, molecules, skeletons, descriptors, pinned, channels)
-
-
-def _pinned(experiment: ModelExperiment, materials: Materials, y: np.ndarray, skeletons: np.ndarray) -> np.ndarray:
-    """Mask the molecules and descriptors that only the inbox brought in, so that retrainings are scored alike."""
-    if experiment.dataset != "curated" or experiment.input == "qcm":
-        return y
-    minimum = curated_minimum(materials.dataset.provenance.source)
-    if experiment.input == "spectrum":
-        y[~pd.Index(skeletons).isin(materials.table("spectrum_records").skeleton)] = np.nan
-        minimum = MIN_POSITIVES["spectra"]
-    y[:, (y == 1).sum(0) < minimum] = np.nan
-    return y
-
-
-def _split(experiment: ModelExperiment, molecules: pd.DataFrame, skeletons: np.ndarray, y: np.ndarray) -> splits.Split:
-    folds = experiment.folds
-    if experiment.split == "published":
-        split = splits.fixed_test(molecules.test.to_numpy(), y, skeletons, folds)
-    else:
-        assign = {
-            "skeleton": lambda: splits.stratified_groups(y, skeletons, folds),
-            "hash": lambda: splits.by_hash(skeletons, folds),
-            "stratified": lambda: splits.stratified(y, folds),
-            "scaffold": lambda: splits.balanced_groups(molecules.smiles.map(scaffold).to_numpy(str), folds),
-        }
-        split = splits.cross_validation(assign[experiment.split](), folds)
-    return splits.holdout(split, skeletons) if experiment.holdout else split
-
-
-def _groups(
-    dataset: Dataset, records: pd.DataFrame, training: pd.Series, descriptors: list[str], count: int
-) -> np.ndarray:
-    """Descriptor groups from the training molecules' descriptions alone, since a description gives away its labels."""
-    own = dataset.provenance[dataset.provenance.smiles.isin(training)].merge(records, on=["source", "record"])
-    found = vectors.descriptor_vectors(
-        descriptors, vectors.trained_lookup(vectors.train(vectors.sentences(own.description), seeds=1))
+        counts = materials.features("morgan", smiles)
+        ensemble = Ensemble(experiment.members, model, problem.target)
+        rows = np.setdiff1d(np.arange(len(smiles)), problem.rows(problem.final))
+        model = model | _known(prepared, rows, materials.dataset, ensemble)
+        model |= prefixed(packed(counts[rows]), "known/morgan")
+        morgan = packed(counts)
+    data = TrainingSet(
+        target=experiment.target,
+        smiles=smiles,
+        skeletons=prepared.skeletons.tolist(),
+        descriptors=prepared.descriptors,
+        channels=prepared.channels,
+        sources=sorted(set(materials.dataset.provenance.source)),
+        featurizers=INPUT_KINDS[experiment.input].signatures(experiment.features),
     )
-    grouped = dict(zip(found, groups.cut(groups.tree(np.array(list(found.values()))), count)))
-    return np.array([grouped.get(descriptor, 0) for descriptor in descriptors])
+    held = HeldOut(problem.y, prepared.pinned, outcome.predicted, problem.split.fold, outcome.calibrations, morgan)
+    return Trained(model, data, held), _learning_curves(experiment, outcome).assign(experiment=name)
+
+
+def _learning_curves(experiment: ModelExperiment, outcome: Outcome) -> pd.DataFrame:
+    rows = [
+        (f"{member + 1}. {experiment.members[member].family}", term, epoch, value)
+        for (member, term), values in outcome.curves.items()
+        for epoch, value in enumerate(values.tolist(), 1)
+    ]
+    return pd.DataFrame(rows, columns=["member", "term", "epoch", "value"])
+
+
+def _known(prepared: Prepared, rows: np.ndarray, dataset: Dataset, ensemble: Ensemble) -> Arrays:
+    """The molecules that the kept model trained on, for look-ups, neighbours, `odor find` and the odor map."""
+    problem = prepared.problem
+    molecules = prepared.molecules.iloc[rows].rename(columns={"substantivity": "hours"})
+    molecules = molecules.astype(object).where(molecules.notna(), None)
+    words = np.array(prepared.descriptors)
+    molecules["odors"] = ["; ".join(words[labels == 1]) for labels in problem.y[rows]]
+    parts = [ensemble(problem.inputs[chunk]) for chunk in np.array_split(rows, len(rows) // 2048 + 1)]
+    probabilities, _, embeddings = map(np.concatenate, zip(*parts))
+    # The map is the first two principal components of the molecules that smell; the odorless would take up one.
+    smelling = embeddings[(molecules.odors != "odorless").to_numpy()]
+    centre = smelling.mean(0)
+    axes = np.zeros((len(centre), 2), np.float32)
+    axes[:, : len(centre)] = np.linalg.eigh((smelling - centre).T @ (smelling - centre)).eigenvectors[:, :-3:-1]
+    identifiers: dict[str, list[str]] = {}
+    for identifier, smiles in zip(dataset.identifiers.identifier, dataset.identifiers.smiles):
+        identifiers.setdefault(identifier, []).append(smiles)
+    return {
+        "known/molecules": as_array(molecules[["smiles", "name", "odors", "strength", "hours"]].to_dict("list")),
+        "known/identifiers": as_array(identifiers),
+        "known/probabilities": probabilities.astype(np.float16),
+        "map/centre": centre,
+        "map/axes": axes,
+        "map/points": (embeddings - centre) @ axes,
+    }

@@ -1,54 +1,81 @@
 """Several fits of several learners, blended and calibrated."""
 
-from importlib import import_module
-from types import ModuleType
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from odor_pipeline.models.inputs import Arrays, Inputs, scoped
-from odor_pipeline.models.targets import sigmoid
+from odor_pipeline.models import forest, kernel, mlp
+from odor_pipeline.models.inputs import Inputs, Task, scoped
+from odor_pipeline.models.settings import Graph, Member
+from odor_pipeline.models.target import Arrays, Target
 
-# Each family is the module of that name, with `fit(settings, task)` and `Model(settings, arrays)`. The value says
-# whether it varies enough between fits to gain from also averaging those made on the inner folds.
-FAMILIES = {"mlp": True, "graph": True, "forest": False, "kernel": False}
-
-
-def family(name: str) -> ModuleType:
-    """Imported when first used, so that a model with no graph network never loads torch."""
-    return import_module(f"odor_pipeline.models.{name}")
+# From inputs to outputs (rows, columns) and a hidden layer (rows, width), which has no columns if there is none.
+Fitted = Callable[[Inputs], tuple[np.ndarray, np.ndarray]]
 
 
-def calibrated(calibration: Arrays, logits: np.ndarray) -> np.ndarray:
-    """Probabilities from each member's logits (members, rows, descriptors)."""
-    blend = sum(weight * member for weight, member in zip(calibration["blend"], logits))
-    return sigmoid(calibration["slope"] * blend + calibration["intercept"])
+@dataclass(frozen=True)
+class Family:
+    """A kind of learner. Both functions take its own class of settings first."""
+
+    fit: Callable[[Any, Task], Arrays]
+    load: Callable[[Any, Arrays, Target], Fitted]
+    varies: bool  # enough between fits to gain from also averaging those made on the inner folds
+
+
+def _fit_graph(settings: Graph, task: Task) -> Arrays:
+    from odor_pipeline.models import graph  # a model with no graph network never loads torch
+
+    return graph.fit(settings, task)
+
+
+def _load_graph(settings: Graph, arrays: Arrays, target: Target) -> Fitted:
+    from odor_pipeline.models import graph
+
+    return graph.Model(settings, arrays, target)
+
+
+FAMILIES = {
+    "mlp": Family(mlp.fit, mlp.Model, varies=True),
+    "graph": Family(_fit_graph, _load_graph, varies=True),
+    "forest": Family(forest.fit, forest.Model, varies=False),
+    "kernel": Family(kernel.fit, kernel.Model, varies=False),
+}
+
+
+def blended(calibration: Arrays, outputs: np.ndarray) -> np.ndarray:
+    """One calibrated output (rows, columns) from the members' (members, rows, columns)."""
+    blend = sum(weight * member for weight, member in zip(calibration["blend"], outputs))
+    return calibration["slope"] * blend + calibration["intercept"]
 
 
 class Prediction(NamedTuple):
-    probabilities: np.ndarray  # (rows, descriptors)
-    spread: np.ndarray  # the same shape: the standard deviation between the fits' probabilities
+    values: np.ndarray  # (rows, columns); for descriptors, probabilities
+    spread: np.ndarray  # the same shape: the standard deviation between the fits' values
     embeddings: np.ndarray  # (rows, width): the first network's last hidden layer; no columns if there is no network
 
 
 class Ensemble:
     """`arrays` holds `calibration/...`, and `fits/<member>/<number>/...` for each fit."""
 
-    def __init__(self, members: list[dict[str, Any]], arrays: Arrays) -> None:
+    def __init__(self, members: Sequence[Member], arrays: Arrays, target: Target) -> None:
+        self.target = target
         self.calibration = scoped(arrays, "calibration")
         self.fits = []
         for index, settings in enumerate(members):
             fits = scoped(arrays, f"fits/{index}")
             numbers = sorted({name.partition("/")[0] for name in fits})
-            self.fits.append([family(settings["family"]).Model(settings, scoped(fits, n)) for n in numbers])
+            self.fits.append([FAMILIES[settings.family].load(settings, scoped(fits, n), target) for n in numbers])
 
     def __call__(self, inputs: Inputs) -> Prediction:
         # BLAS rounds the rows left over from its tiles differently. Whole tiles give a row one result in any batch.
         rows = len(inputs)
         padded = inputs[np.arange(rows + -rows % 32) % rows] if rows % 32 else inputs
-        outputs = [[fit(padded) for fit in member] for member in self.fits]
-        logits = [np.stack([output[0][:rows] for output in member]) for member in outputs]
-        probabilities = calibrated(self.calibration, np.stack([member.mean(0) for member in logits]))
-        each = sigmoid(self.calibration["slope"] * np.concatenate(logits) + self.calibration["intercept"])
-        hidden = next((member[0][1] for member in outputs if member[0][1].shape[1]), outputs[0][0][1])
-        return Prediction(probabilities, each.std(0), hidden[:rows])
+        results = [[fit(padded) for fit in member] for member in self.fits]
+        outputs = [np.stack([output[:rows] for output, _ in member]) for member in results]
+        values = self.target.inverse_link(blended(self.calibration, np.stack([member.mean(0) for member in outputs])))
+        each_fit = self.calibration["slope"] * np.concatenate(outputs) + self.calibration["intercept"]
+        hidden_layers = [member[0][1] for member in results]
+        embeddings = next((layer for layer in hidden_layers if layer.shape[1]), hidden_layers[0])
+        return Prediction(values, self.target.inverse_link(each_fit).std(0), embeddings[:rows])

@@ -4,29 +4,27 @@ Splits are chosen on the labels' leading principal components, which is several 
 descriptor. A leaf holds the numbers of its training rows, not their mean labels, so the forest takes megabytes.
 """
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from odor_pipeline.models import scaling
-from odor_pipeline.models.inputs import Arrays, Inputs, Task, prefixed, scoped
-from odor_pipeline.models.targets import logit, prior, softened
-
-if TYPE_CHECKING:
-    from odor_pipeline.models.settings import Forest
+from odor_pipeline.models.inputs import Inputs, Task, prefixed, scoped
+from odor_pipeline.models.settings import Forest
+from odor_pipeline.models.target import Arrays, Target
 
 # On more rows, each tree is grown on this many draws, and its leaves are then filled with all the rows. On noisy
 # labels the time to grow a tree is nearly quadratic in its rows.
 MAX_ROWS = 12_000
 
 
-def fit(settings: "Forest", task: Task) -> Arrays:
+def fit(settings: Forest, task: Task) -> Arrays:
     from sklearn.ensemble import ExtraTreesRegressor
 
     scaler = scaling.fit(task.inputs, settings.min_molecules)
-    x, rate = scaling.matrix(scaler, task.inputs), prior(task.y)
-    centred = np.nan_to_num(task.y - rate) / rate**0.25  # gives rare descriptors more say
+    x, target = scaling.matrix(scaler, task.inputs), task.target
+    centred = np.nan_to_num(task.y - target.baseline(task.y)) / target.split_scale(task.y)
     components = centred @ np.linalg.eigh(centred.T @ centred).eigenvectors[:, -settings.components :]
     forest = ExtraTreesRegressor(
         settings.trees,
@@ -36,7 +34,8 @@ def fit(settings: "Forest", task: Task) -> Arrays:
         max_samples=MAX_ROWS if len(x) > MAX_ROWS else None,
         random_state=task.seed,
     ).fit(x, components.squeeze())
-    return prefixed(scaler, "scaler") | flattened(forest, x) | {"targets": softened(task.y, settings.soften)}
+    values = target.training_values(task.y, settings.soften)
+    return prefixed(scaler, "scaler") | flattened(forest, x) | {"targets": values}
 
 
 def flattened(forest: Any, x: np.ndarray) -> Arrays:
@@ -58,13 +57,13 @@ def flattened(forest: Any, x: np.ndarray) -> Arrays:
 
 
 class Model:
-    def __init__(self, settings: dict[str, Any], arrays: Arrays) -> None:
-        self.arrays, self.scaler = arrays, scoped(arrays, "scaler")
+    def __init__(self, settings: Forest, arrays: Arrays, target: Target) -> None:
+        self.arrays, self.scaler, self.link = arrays, scoped(arrays, "scaler"), target.link
         sizes, targets = arrays["leaf_sizes"], arrays["targets"]
         shares = np.repeat(1 / np.maximum(sizes, 1), sizes).astype(np.float32)
         starts = np.r_[0, sizes.cumsum()].astype(np.int32)
         self.leaves = sparse.csr_array((shares, arrays["leaf_rows"], starts), shape=(len(sizes), len(targets)))
-        self.targets, self.prior = np.nan_to_num(targets), prior(targets)
+        self.targets, self.prior = np.nan_to_num(targets), target.baseline(targets)
         # Rows from the same sources know the same descriptors, so there are only a few distinct masks.
         packed = np.packbits(np.isfinite(targets), axis=1)
         _, first, kind = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_index=True, return_inverse=True)
@@ -78,7 +77,8 @@ class Model:
         neighbours = sparse.csr_array(parts, shape=(len(inputs), len(self.targets)))
         weight = (neighbours @ self.kinds) @ self.masks
         smoothing = 0.01 * trees  # a little of the prior, so that no probability is zero
-        return logit((neighbours @ self.targets + smoothing * self.prior) / (weight + smoothing)), inputs.dense[:, :0]
+        means = (neighbours @ self.targets + smoothing * self.prior) / (weight + smoothing)
+        return self.link(means), inputs.dense[:, :0]
 
     def apply(self, x: np.ndarray) -> np.ndarray:
         """The leaf that each row reaches in each tree, flat, in that order."""

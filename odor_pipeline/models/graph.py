@@ -1,7 +1,5 @@
 """Graph networks: any atom encoding, convolution and loss."""
 
-from typing import Any
-
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -10,11 +8,11 @@ from odor_pipeline.models import scaling, training
 from odor_pipeline.models.convolutions import CONVOLUTIONS, FACTORED
 from odor_pipeline.models.encodings import EIGENVECTORS, ENCODINGS
 from odor_pipeline.models.graph_batches import ATOM_FEATURES, Graphs
-from odor_pipeline.models.inputs import Arrays, Inputs, Task, prefixed, scoped
+from odor_pipeline.models.inputs import Inputs, Task, prefixed, scoped
 from odor_pipeline.models.losses import LOSSES
 from odor_pipeline.models.neighbourhoods import Batch
 from odor_pipeline.models.settings import Graph
-from odor_pipeline.models.targets import softened
+from odor_pipeline.models.target import Arrays, Target
 
 
 class GraphNetwork(nn.Module):
@@ -56,8 +54,8 @@ class GraphNetwork(nn.Module):
 def fit(settings: Graph, task: Task) -> Arrays:
     device, graphs = training.start(task.seed), _graphs(settings, task.inputs)
     network, criterion = GraphNetwork(settings, task.y.shape[1]), LOSSES[settings.loss](settings, task)
-    training.start_at_prior(network.output, task.y)
-    y = torch.from_numpy(softened(task.y, settings.soften)).to(device)
+    training.start_at_baseline(network.output, task)
+    y = torch.from_numpy(task.target.training_values(task.y, settings.soften)).to(device)
     modules = nn.ModuleList([network, criterion])
     if settings.side_task:
         descriptors = torch.from_numpy(scaling.dense(scaling.fit(task.inputs, 1), task.inputs)).to(device)
@@ -82,9 +80,9 @@ def fit(settings: Graph, task: Task) -> Arrays:
 
 
 class Model:
-    def __init__(self, settings: dict[str, Any], arrays: Arrays) -> None:
+    def __init__(self, settings: Graph, arrays: Arrays, target: Target) -> None:
         state = {name: torch.tensor(value) for name, value in scoped(arrays, "state").items()}
-        self.settings = Graph.model_validate(settings)
+        self.settings = settings
         self.network = GraphNetwork(self.settings, len(state["output.bias"])).eval()
         self.network.load_state_dict(state)
 

@@ -1,15 +1,16 @@
 """What a learner is given."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
 
 from odor_pipeline.models.graph_batches import Graphs
+from odor_pipeline.models.target import Arrays, Target
 
-Arrays = dict[str, np.ndarray]  # a fitted model, whole
+Matrix: TypeAlias = np.ndarray | sparse.csr_array | Graphs  # one representation, with a row for each molecule
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Inputs:
     graphs: Graphs | None = None
 
     @classmethod
-    def of(cls, matrices: list[Any]) -> "Inputs":
+    def of(cls, matrices: Sequence[Matrix]) -> "Inputs":
         """Representations side by side: arrays, CSR arrays and `Graphs`, in any mix."""
         rows = len(matrices[0]) if isinstance(matrices[0], Graphs) else matrices[0].shape[0]
         dense = [np.empty((rows, 0), np.float32), *(m for m in matrices if isinstance(m, np.ndarray))]
@@ -47,10 +48,11 @@ def prefixed(arrays: Arrays, prefix: str) -> Arrays:
 class Task:
     """One training set. A learner's `fit` sees nothing else."""
 
+    target: Target
     inputs: Inputs
-    y: np.ndarray  # (rows, descriptors): 1, 0, or NaN where unknown
+    y: np.ndarray  # (rows, columns), NaN where unknown
     seed: int
-    validation: tuple[Inputs, Callable[[np.ndarray], float]] | None = None  # rows, and the score of their logits
+    validation: tuple[Inputs, Callable[[np.ndarray], float]] | None = None  # rows, and the score of their outputs
     groups: np.ndarray | None = None  # each descriptor's group, for the hierarchical loss
 
 

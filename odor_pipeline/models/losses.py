@@ -65,12 +65,15 @@ def correlation_loss(p: Tensor, y: Tensor) -> Tensor:
     return (((p.T @ p - y.T @ y) / len(p)) ** 2).sum()
 
 
-class CrossEntropy(nn.Module):
+class Plain(nn.Module):
+    """The target's own loss: for descriptors, cross-entropy."""
+
     def __init__(self, settings: Graph, task: Task) -> None:
         super().__init__()
+        self.target = task.target
 
     def forward(self, logits: Tensor, y: Tensor, rows: np.ndarray) -> dict[str, Tensor]:
-        return {"bce": masked_bce(logits, y).sum()}
+        return {self.target.loss_name: self.target.loss(logits, y).sum()}
 
 
 class Hierarchical(nn.Module):
@@ -123,4 +126,4 @@ class ChemicallyInformed(nn.Module):
         }
 
 
-LOSSES = {"bce": CrossEntropy, "hil": Hierarchical, "mtl": MultiTask, "cil": ChemicallyInformed}
+LOSSES = {"bce": Plain, "hil": Hierarchical, "mtl": MultiTask, "cil": ChemicallyInformed}

@@ -1,30 +1,27 @@
 """A multilayer perceptron on descriptors and count fingerprints. It trains with torch and infers with NumPy."""
 
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from odor_pipeline.models import scaling
-from odor_pipeline.models.inputs import Arrays, Inputs, Task, prefixed, scoped
-from odor_pipeline.models.targets import softened
-
-if TYPE_CHECKING:
-    from odor_pipeline.models.settings import Mlp
+from odor_pipeline.models.inputs import Inputs, Task, prefixed, scoped
+from odor_pipeline.models.settings import Mlp
+from odor_pipeline.models.target import Arrays, Target
 
 
-def fit(settings: "Mlp", task: Task) -> Arrays:
+def fit(settings: Mlp, task: Task) -> Arrays:
     import torch
 
     from odor_pipeline.models import training
-    from odor_pipeline.models.losses import masked_bce
 
     device, rng = training.start(task.seed), np.random.default_rng(task.seed)
     scaler = scaling.fit(task.inputs, settings.min_molecules)
     x = torch.from_numpy(scaling.matrix(scaler, task.inputs)).to(device)
-    y = torch.from_numpy(softened(task.y, settings.soften)).to(device)
+    y = torch.from_numpy(task.target.training_values(task.y, settings.soften)).to(device)
     layers = network(x.shape[1], y.shape[1], settings)
-    training.start_at_prior(layers[-1], task.y)
+    training.start_at_baseline(layers[-1], task)
     layers.to(device)
 
     def loss(rows: np.ndarray) -> dict[str, torch.Tensor]:
@@ -32,17 +29,23 @@ def fit(settings: "Mlp", task: Task) -> Arrays:
         if settings.mixup:
             share = torch.rand(len(rows), 1, device=device)
             batch = [each.lerp(each.roll(1, 0), share) for each in batch]
-        return {"bce": masked_bce(layers(training.dropped(batch[0], settings.input_dropout)), batch[1]).sum()}
+        outputs = layers(training.dropped(batch[0], settings.input_dropout))
+        return {task.target.loss_name: task.target.loss(outputs, batch[1]).sum()}
 
     def exported() -> Arrays:
         return prefixed(scaler, "scaler") | folded(layers)
 
-    held = task.validation
-    validate = (lambda: held[1](Model({}, exported())(held[0])[0])) if held else None
+    validate = None
+    if task.validation:
+        held, score = task.validation
+
+        def validate() -> float:
+            return score(Model(settings, exported(), task.target)(held)[0])
+
     return training.train(layers, loss, len(x), settings, rng, validate) | exported()
 
 
-def network(inputs: int, outputs: int, settings: "Mlp") -> Any:
+def network(inputs: int, outputs: int, settings: Mlp) -> Any:
     from torch import nn
 
     layers: list[nn.Module] = []
@@ -65,13 +68,13 @@ def folded(layers: Any) -> Arrays:
 
 
 class Model:
-    def __init__(self, settings: dict[str, Any], arrays: Arrays) -> None:
+    def __init__(self, settings: Mlp, arrays: Arrays, target: Target) -> None:
         self.scaler = scoped(arrays, "scaler")
         depth = len(scoped(arrays, "weight"))
         self.layers = [(arrays[f"weight/{i}"].astype(np.float32), arrays[f"bias/{i}"]) for i in range(depth)]
 
     def __call__(self, inputs: Inputs) -> tuple[np.ndarray, np.ndarray]:
-        """Logits, and the last hidden layer."""
+        """Outputs, and the last hidden layer."""
         (weight, bias), split = self.layers[0], len(self.scaler["columns"])
         z = scaling.dense(self.scaler, inputs) @ weight[:split]
         z += scaling.counts(self.scaler, inputs) @ weight[split:]  # sparse: a molecule sets few positions

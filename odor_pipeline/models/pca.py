@@ -1,6 +1,5 @@
 """Debnath et al.'s preprocessing: min-max scaling where they use it, then PCA to 95% of the variance."""
 
-import numpy as np
 from sklearn.decomposition import PCA
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline, make_pipeline
@@ -14,8 +13,3 @@ def reducer(scale: bool, shape: tuple[int, ...]) -> Pipeline:
     solver = "covariance_eigh" if 2 * shape[0] > shape[1] else "full"  # the same result, by the faster way
     scaling = [SimpleImputer(keep_empty_features=True), MinMaxScaler(clip=True)] if scale else []
     return make_pipeline(*scaling, PCA(VARIANCE, svd_solver=solver))
-
-
-def as_numbers(matrix: object) -> np.ndarray:
-    values = np.array(matrix.toarray() if hasattr(matrix, "toarray") else matrix, float)
-    return np.where(np.isfinite(values), values, np.nan)

@@ -3,7 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from odor_pipeline.models.inputs import Arrays, Inputs
+from odor_pipeline.models.inputs import Inputs
+from odor_pipeline.models.target import Arrays
 
 KNOTS = 33
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 Share = Annotated[float, Field(ge=0, lt=1)]
 
@@ -85,3 +85,20 @@ class Graph(Network):
 
 
 Member = Annotated[Mlp | Forest | Kernel | Graph, Field(discriminator="family")]
+
+
+class ModelSettings(Settings):
+    """All that defines a model, apart from its data."""
+
+    kind: Literal["model"] = "model"
+    dataset: str
+    input: str = "structure"
+    instrument: str | None = None  # for a QCM input
+    molecules: Literal["all", "with_spectra"] = "all"
+    features: list[str]
+    members: Annotated[list[Member], Field(min_length=1)]
+    split: Literal["skeleton", "hash", "stratified", "scaffold", "published"]
+    folds: Annotated[int, Field(ge=3, le=10)] = 5
+    holdout: bool = False
+    calibrate: bool = True
+    seed: NonNegativeInt = 0

@@ -9,9 +9,9 @@ import torch
 from torch import Tensor, nn
 
 from odor_pipeline.errors import OdorError
-from odor_pipeline.models.inputs import Arrays, prefixed
+from odor_pipeline.models.inputs import Task, prefixed
 from odor_pipeline.models.settings import Network
-from odor_pipeline.models.targets import logit, prior
+from odor_pipeline.models.target import Arrays
 
 
 def start(seed: int) -> torch.device:
@@ -21,8 +21,8 @@ def start(seed: int) -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
-def start_at_prior(output: nn.Linear, y: np.ndarray) -> None:
-    output.bias.data = torch.from_numpy(logit(prior(y)))
+def start_at_baseline(output: nn.Linear, task: Task) -> None:
+    output.bias.data = torch.from_numpy(task.target.link(task.target.baseline(task.y)))
 
 
 def dropped(x: Tensor, share: float) -> Tensor:

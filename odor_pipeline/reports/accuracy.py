@@ -6,10 +6,12 @@ from matplotlib.figure import Figure
 from odor_pipeline.reports.drawing import panels
 
 
-def curves(learning: pd.DataFrame, reliability: pd.DataFrame) -> Figure:
+def curves(learning: pd.DataFrame, reliability: pd.DataFrame | None) -> Figure:
     """Each network's loss terms and validation score by epoch, and the held-out reliability curve."""
     validation = learning[learning.term == "validation"]
-    figure, (*axes, last) = panels(learning.member.nunique() + bool(len(validation)) + 1)
+    count = learning.member.nunique() + (1 if len(validation) else 0)
+    figure, all_axes = panels(count if reliability is None else count + 1)
+    axes, last = all_axes[:count], all_axes[-1]
     for axis, (member, rows) in zip(axes, learning[learning.term != "validation"].groupby("member")):
         for term, values in rows.groupby("term"):
             axis.plot(values.epoch, values.value, label=term)
@@ -18,6 +20,8 @@ def curves(learning: pd.DataFrame, reliability: pd.DataFrame) -> Figure:
     for _, values in validation.groupby("member"):
         axes[-1].plot(values.epoch, values.value)
         axes[-1].set(title="Validation micro AUROC", xlabel="epoch")
+    if reliability is None:
+        return figure
     last.plot([0, 1], [0, 1], ":", color="grey")
     error = 1.96 * (reliability.observed * (1 - reliability.observed) / reliability.cases) ** 0.5
     last.errorbar(reliability.predicted, reliability.observed, error, marker="o", markersize=3)

@@ -28,9 +28,9 @@ def write_cards(predictor: Predictor, rows: Iterable[tuple[dict[str, Any], dict[
     if len(cards) > MAX_CARDS:
         raise OdorError(f"a page holds at most {MAX_CARDS:,} cards; write a table, or shortlist with `odor find`")
     places = {str(n): (card["map_x"], card["map_y"]) for n, card in enumerate(cards, 1) if card.get("map_x")}
-    about = {name: predictor.card[name] for name in ("credits", "starter")}
+    about = {"credits": predictor.card.credits, "starter": predictor.card.starter}
     picture = data_uri(odor_map(predictor, places)) if places else None
-    version = predictor.card["model_version"]
+    version = predictor.card.model_version
     write_page("cards.html", target, title="Predicted odors", cards=cards, map=picture, version=version, **about)
 
 

@@ -11,8 +11,10 @@ from odor_pipeline.reports import accuracy, debnath, xie
 from odor_pipeline.reports.cards import odor_map
 from odor_pipeline.reports.drawing import data_uri
 from odor_pipeline.reports.pages import Block, write_page
+from odor_pipeline.serving.card import STARTER_NOTICE
 from odor_pipeline.serving.model_file import ModelFile
-from odor_pipeline.serving.predictor import STARTER_NOTICE, Predictor
+from odor_pipeline.serving.predictor import Predictor
+from odor_pipeline.warehouse.models import training_version
 from odor_pipeline.warehouse.store import Warehouse
 
 _DATASETS = """
@@ -25,10 +27,14 @@ FROM rejects GROUP BY 1, 2, 3 ORDER BY dataset = 'inbox' DESC, dataset, source, 
 """
 
 
-def write_report(warehouse: Warehouse, target: Path) -> None:
-    text = "Held-out scores. Compare only experiments on the same data set and split."
+def write_report(warehouse: Warehouse, states: dict[str, str], target: Path) -> None:
+    """`states` says, of each experiment that is defined, whether it is up to date."""
+    leaderboard = warehouse.frame("FROM leaderboard").dropna(axis=1, how="all")
+    if len(leaderboard):
+        leaderboard.insert(1, "state", leaderboard.experiment.map(states).fillna("not defined"))
+    text = "Held-out scores. Compare only experiments on the same data set and split, and none that is stale."
     sections = {
-        "Leaderboard": [Block(text=text, table=warehouse.frame("FROM leaderboard").dropna(axis=1, how="all"))],
+        "Leaderboard": [Block(text=text, table=leaderboard)],
         "Served model": list(_served(warehouse)),
         "Data": [
             Block(text="The published data are not licensed for commercial use.", table=warehouse.frame(_DATASETS)),
@@ -48,11 +54,13 @@ def _served(warehouse: Warehouse) -> Iterator[Block]:
         return
     predictor = Predictor(ModelFile.load(warehouse.home.served()))
     card = predictor.card
+    versions = card.model_version, training_version(warehouse.resolve(card.model_version))
 
     def stored(table: str) -> pd.DataFrame:
-        return warehouse.table(table, card["model_version"]).drop(columns="experiment")
+        return warehouse.table(table, *versions).drop(columns="experiment")
 
-    text = f"{card['experiment']}, version {card['model_version']}" + f", {STARTER_NOTICE}" * card["starter"] + "."
+    notice = f", {STARTER_NOTICE}" if card.starter else ""
+    text = f"{card.experiment}, version {card.model_version}{notice}."
     descriptors = stored("descriptor_metrics").drop(columns="number").sort_values("support", ascending=False)
     drawn = [
         accuracy.curves(stored("learning_curves"), stored("reliability")),

@@ -10,7 +10,7 @@ import numpy as np
 
 from odor_pipeline.curation.vocabulary import trade_term
 from odor_pipeline.errors import OdorError
-from odor_pipeline.models.inputs import Arrays
+from odor_pipeline.models.target import Arrays
 from odor_pipeline.parallel import parallel_map
 
 SEEDS, DIMENSIONS, BUCKETS, EPOCHS, N_GRAMS = 4, 64, 10_000, 15, (4, 6)

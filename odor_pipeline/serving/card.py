@@ -1,58 +1,40 @@
-"""The model card, as Markdown."""
+"""What a model file says of its model."""
 
-from typing import Any
+from typing import NamedTuple
 
-from odor_pipeline.serving import domain
-from odor_pipeline.serving.predictor import STARTER_NOTICE
+from pydantic import BaseModel
 
+from odor_pipeline.features.signatures import Signature
+from odor_pipeline.models.settings import ModelSettings
 
-def model_card(card: dict[str, Any]) -> str:
-    settings = card["settings"]
-    members = ", ".join(member["family"] for member in settings["members"])
-    lines = [
-        f"# Model {card['model_version']}",
-        "",
-        f"Experiment `{card['experiment']}` ({members}) predicts {len(card['descriptors'])} odor descriptors from a "
-        f"{settings['input']} input. Its data set is `{settings['dataset']}`, with {card['molecules']:,} molecules.",
-        "",
-        "## Data and licences",
-        "",
-        *(f"- {name}: {credit}" for name, credit in card["credits"].items()),
-        "",
-        f"This model was {STARTER_NOTICE}."
-        if card["starter"]
-        else "**These data are not licensed for commercial use.** This file holds their molecules and labels.",
-        "",
-        f"## Held-out accuracy ({settings['split']} split)",
-        "",
-        "| Metric | Value | 95% interval |",
-        "|---|---|---|",
-        *(
-            f"| {name} | {value:.4f} | {'' if low is None else f'{low:.4f} to {high:.4f}'} |"
-            for name, (value, low, high) in card["metrics"].items()
-        ),
-        "",
-        "## Limits",
-        "",
-        "- A probability is the chance that a catalogue would record the word. It is not an intensity.",
-        "- Concentration, impurities and safety are not modelled.",
-        *(f"- {limit}" for limit in _limits(settings)),
-    ]
-    return "\n".join(lines) + "\n"
+STARTER_NOTICE = "trained on the model-labelled starter set, not on measured data"
 
 
-def _limits(settings: dict[str, Any]) -> list[str]:
-    if settings["input"] != "structure":
-        return ["It was validated on pure compounds only. How well it does on mixtures is unknown."]
-    if "stereo" in settings["features"]:
-        stereo = "Stereoisomers get different predictions, but the data have few pairs to learn the difference from."
-    elif {"graph", "hume"} & set(settings["features"]):
-        stereo = "It cannot usefully tell stereoisomers apart: only a few of its inputs differ between them."
-    else:
-        stereo = "It cannot tell stereoisomers apart."
-    return [
-        stereo,
-        f"`in_domain` is false below a similarity of {domain.MIN_SIMILARITY} to the nearest known odorant, above "
-        f"{domain.MAX_HEAVY_ATOMS} heavy atoms or {domain.MAX_DONORS} hydrogen-bond donors, and for metals.",
-        "Salts and mixtures are flagged. They are read as one structure, which says little about a blend.",
-    ]
+class Estimate(NamedTuple):
+    """A held-out metric, and its 95% interval if it has one."""
+
+    value: float
+    low: float | None
+    high: float | None
+
+
+class Origin(BaseModel):
+    """An asset that the model was made from."""
+
+    version: str
+    files: dict[str, str]  # of a source or the inbox: name to SHA-256
+
+
+class Card(BaseModel):
+    experiment: str
+    settings: ModelSettings
+    target: str
+    descriptors: list[str]
+    channels: list[str]  # of a QCM input
+    molecules: int
+    starter: bool
+    credits: dict[str, str]  # by source
+    metrics: dict[str, Estimate]
+    featurizers: dict[str, Signature]
+    model_version: str = ""  # these two are known once it is stored
+    lineage: dict[str, Origin] = {}

@@ -1,29 +1,30 @@
 """A model as one safetensors file: arrays and JSON, and nothing that runs on load."""
 
-import json
+import hashlib
 import zlib
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import safetensors.numpy
+from safetensors import SafetensorError
 
 from odor_pipeline.errors import OdorError
-from odor_pipeline.home import replacing
-from odor_pipeline.models.inputs import Arrays
-
-FORMAT = 1
+from odor_pipeline.home import replacing, stamp
+from odor_pipeline.models.packing import as_array, from_array, pack, unpack
+from odor_pipeline.models.target import Arrays
+from odor_pipeline.serving.card import Card
+from odor_pipeline.serving.file_migrations import FORMAT, migrated
 
 
 @dataclass
 class ModelFile:
-    card: dict[str, Any]  # settings, descriptors, metrics, credits and, once it is stored, version and lineage
+    card: Card
     arrays: Arrays
 
     def to_bytes(self) -> bytes:
-        arrays = {name: np.array(array, order="C", copy=None) for name, array in self.arrays.items()}
-        return safetensors.numpy.save(arrays | {"card": as_array(self.card | {"format": FORMAT})})
+        arrays = self.arrays | {"card": as_array(self.card.model_dump(mode="json") | {"format": FORMAT})}
+        return pack(arrays | {"checksum": _checksum(arrays)})
 
     def save(self, path: Path) -> None:
         with replacing(path) as partial:
@@ -32,32 +33,41 @@ class ModelFile:
     @classmethod
     def from_bytes(cls, content: bytes, name: str = "the model") -> "ModelFile":
         try:
-            arrays = safetensors.numpy.load(content)
-            card = from_array(arrays.pop("card"))
-            newer = card["format"] > FORMAT
-        except (safetensors.SafetensorError, KeyError, zlib.error, ValueError) as error:
+            arrays = unpack(content)
+            card = from_array(arrays["card"])
+            found = card["format"]
+            if found > FORMAT:
+                raise OdorError(f"{name} has format {found}, and this odor-pipeline reads up to {FORMAT}; upgrade")
+            # Format 1 had no checksum.
+            if found > 1 and not np.array_equal(arrays.pop("checksum"), _checksum(arrays)):
+                raise OdorError(f"{name} is damaged: its content does not match its checksum")
+            del arrays["card"]
+            return cls(Card.model_validate(migrated(card)), arrays)
+        except (SafetensorError, KeyError, TypeError, zlib.error, ValueError) as error:
             raise OdorError(f"{name} is damaged, or is not a model file that `odor export` wrote") from error
-        if newer:
-            raise OdorError(f"{name} has format {card['format']}, and this odor-pipeline reads up to {FORMAT}; upgrade")
-        return cls(card, arrays)
 
     @classmethod
     def load(cls, path: Path) -> "ModelFile":
         return cls.from_bytes(path.read_bytes(), str(path))
 
 
-def as_array(value: Any) -> np.ndarray:
-    return np.frombuffer(zlib.compress(json.dumps(value, sort_keys=True).encode()), np.uint8)
-
-
-def from_array(array: np.ndarray) -> Any:
-    return json.loads(zlib.decompress(array.tobytes()))
-
-
 def version_in(path: Path) -> str | None:
     """The version of the model in a file, or None if it is absent or damaged."""
+    return _version_in(path, stamp(path))
+
+
+@lru_cache(64)
+def _version_in(path: Path, as_of: object) -> str | None:
     try:
-        with safetensors.safe_open(path, "numpy") as file:
-            return str(from_array(file.get_tensor("card"))["model_version"])
-    except (OSError, safetensors.SafetensorError, KeyError, zlib.error):
+        return ModelFile.load(path).card.model_version
+    except (OSError, OdorError):
         return None
+
+
+def _checksum(arrays: Arrays) -> np.ndarray:
+    """The SHA-256 of every array's name, type, shape and bytes."""
+    digest = hashlib.sha256()
+    for name, array in sorted(arrays.items()):
+        digest.update(f"{name} {array.dtype.name} {array.shape}".encode())
+        digest.update(np.ascontiguousarray(array).data)
+    return np.frombuffer(digest.digest(), np.uint8)

@@ -11,13 +11,17 @@ from rdkit import Chem
 from odor_pipeline.curation.identifiers import Directory
 from odor_pipeline.errors import OdorError
 from odor_pipeline.features.molecular import FEATURIZERS
+from odor_pipeline.features.signatures import agree
+from odor_pipeline.input_kinds import INPUT_KINDS
 from odor_pipeline.models.ensemble import Ensemble, Prediction
 from odor_pipeline.models.inputs import Inputs, scoped, unpacked
+from odor_pipeline.models.packing import from_array
 from odor_pipeline.models.similarity import Tanimoto
 from odor_pipeline.serving import domain
-from odor_pipeline.serving.model_file import ModelFile, from_array
+from odor_pipeline.serving.card import STARTER_NOTICE
+from odor_pipeline.serving.model_file import ModelFile
+from odor_pipeline.targets import TARGETS
 
-STARTER_NOTICE = "trained on the model-labelled starter set, not on measured data"
 NEIGHBOURS = 3
 DECIMALS = 5
 
@@ -32,14 +36,23 @@ _NEAREST = {
 
 class Predictor:
     def __init__(self, model: ModelFile) -> None:
-        self.model, self.card, self.descriptors = model, model.card, model.card["descriptors"]
+        self.model, self.card, self.descriptors = model, model.card, model.card.descriptors
+        self.kind = INPUT_KINDS[self.card.settings.input]
 
     def __reduce__(self) -> tuple[type, tuple[ModelFile]]:
         return Predictor, (self.model,)  # a worker is sent the file's content, and builds the rest itself
 
     @cached_property
     def ensemble(self) -> Ensemble:
-        return Ensemble(self.card["settings"]["members"], self.model.arrays)
+        """The model, once it is known that its inputs are still computed as they were in training."""
+        computed = self.kind.signatures(self.card.settings.features)
+        changed = [name for name, stored in self.card.featurizers.items() if not agree(stored, computed[name])]
+        if changed:
+            raise OdorError(
+                f"model {self.card.model_version} was trained on another definition of {', '.join(changed)} than this "
+                "installation computes; retrain it with `odor run`, or use the release that made it"
+            )
+        return Ensemble(self.card.settings.members, self.model.arrays, TARGETS[self.card.target])
 
     @cached_property
     def known(self) -> dict[str, list[Any]]:
@@ -69,7 +82,7 @@ class Predictor:
                 reasons[row] = str(error)
         smiles = smiles or ["C"]  # with every row rejected, a stand-in still gives the columns their types
         molecules = [Chem.MolFromSmiles(each) for each in smiles]
-        features = self.card["settings"]["features"]
+        features = self.card.settings.features
         matrices = {n: FEATURIZERS[n].matrix(FEATURIZERS[n].compute(molecules)) for n in {*features, "morgan"}}
         prediction = self.ensemble(Inputs.of([matrices[name] for name in features]))
         details = self._chemistry(smiles, molecules, matrices["morgan"])
@@ -85,7 +98,7 @@ class Predictor:
         self, prediction: Prediction, reasons: list[str], first: dict[str, Any], details: dict[str, Any]
     ) -> pa.Table:
         """The output's columns. The prediction has a row for each empty reason; the others get blanks."""
-        p = prediction.probabilities
+        p = prediction.values
         order = np.argsort(-p, axis=1)
         passed = np.take_along_axis(p >= self.model.arrays["calibration/thresholds"], order, 1)
         words = np.array(self.descriptors, object)
@@ -93,9 +106,9 @@ class Predictor:
         found |= details | {"spread": np.take_along_axis(prediction.spread, order[:, :5], 1).mean(1, float).round(3)}
         probabilities = dict(zip((f"p_{name}" for name in self.descriptors), _columns(p)))
         table = _scattered(pa.table(found | probabilities), reasons)
-        version = pa.array([self.card["model_version"]] * len(reasons))
+        version = pa.array([self.card.model_version] * len(reasons))
         table = table.add_column(len(found), "model_version", version)
-        if self.card["starter"] and "notice" not in found:
+        if self.card.starter and "notice" not in found:
             table = table.add_column(len(found), "notice", pa.array([STARTER_NOTICE] * len(reasons)))
         table = table.add_column(len(first), "reason", pa.array([reason or None for reason in reasons], pa.string()))
         return table.add_column(len(first), "status", pa.array(["rejected" if each else "ok" for each in reasons]))

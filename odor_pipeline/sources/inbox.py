@@ -3,7 +3,10 @@
 import hashlib
 import time
 from fnmatch import fnmatch
+from functools import lru_cache
 from pathlib import Path
+
+from odor_pipeline.home import stamp
 
 MAX_BYTES = 100 * 10**6  # a file's size, after decompression
 SETTLE_SECONDS = 2.0  # a file that changed more recently may still be being copied
@@ -34,6 +37,11 @@ def settled(inbox: Path) -> tuple[dict[str, str], set[str]]:
 
 
 def digest(path: Path) -> str:
+    return _digest(path, stamp(path))
+
+
+@lru_cache(4096)
+def _digest(path: Path, as_of: object) -> str:
     try:
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,13 +1,14 @@
 """Each published label source as records: one row per entry, as the source wrote it."""
 
 from ast import literal_eval
-from collections.abc import Callable
 from io import BytesIO
 from pathlib import Path
 
 import pandas as pd
 
 Files = dict[str, bytes]
+
+LABEL_ASSETS = ("raw_goodscents", "raw_leffingwell", "raw_arctander", "raw_openpom")
 
 RECORD = {
     "source": "",
@@ -119,11 +120,6 @@ def starter() -> pd.DataFrame:
         terms=table.descriptors.str.split(),
         description=table.descriptors,
     )
-
-
-LABEL_SOURCES: dict[str, Callable[[Files], pd.DataFrame]] = {
-    reader.__name__: reader for reader in (goodscents, leffingwell, arctander, openpom)
-}
 
 
 def _csv(content: bytes) -> pd.DataFrame:

@@ -1,142 +1,144 @@
-"""The two steps whose partitions are experiments."""
+"""Steps that train and evaluate experiments."""
 
-import re
-import time
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
 
+from odor_pipeline.code_versions import Code
 from odor_pipeline.errors import OdorError
-from odor_pipeline.experiments.catalogue import Catalogue, read_catalogue
-from odor_pipeline.experiments.definition import (
-    BENCHMARKS,
-    FEATURE_ASSETS,
-    MIN_QCM_MOLECULES,
-    Experiment,
-    ModelExperiment,
-    Study,
-)
-from odor_pipeline.home import Home
-from odor_pipeline.steps import features
-from odor_pipeline.steps.step import Code, Context, Plan, Step
-from odor_pipeline.warehouse.artifact import Artifact, fingerprint
-from odor_pipeline.warehouse.store import Warehouse
-
-if TYPE_CHECKING:
-    from odor_pipeline.experiments.materials import Materials
-
-_SHARED = ("evaluation/*.py", "experiments/materials.py", "curation/dataset.py")
-_STUDY = Code((*_SHARED, "experiments/study.py", "models/svm.py", "models/pca.py"), ("scikit-learn",))
-_MODEL = Code(
-    (
-        *_SHARED,
-        *(f"experiments/{name}.py" for name in ("model", "training", "scoring")),
-        *("models/*.py", "serving/domain.py", "serving/model_file.py", "features/spectra.py", "features/qcm.py"),
-    ),
-    ("torch", "torch-geometric", "scikit-learn"),
-)
+from odor_pipeline.experiments import scoring, training
+from odor_pipeline.experiments.definition import FEATURE_ASSETS, Experiment, ModelExperiment, Study
+from odor_pipeline.models.settings import Graph, ModelSettings
+from odor_pipeline.serving.card import Origin
+from odor_pipeline.serving.model_file import ModelFile
+from odor_pipeline.steps.materials import materials_for
+from odor_pipeline.steps.state import ASSETS, POOLS, Place, State, pool_of
+from odor_pipeline.steps.step import Given, Plan, Step
+from odor_pipeline.targets import TARGETS
+from odor_pipeline.warehouse.artifact import Artifact
+from odor_pipeline.warehouse.keys import EVALUATION, TRAINING, Key
+from odor_pipeline.warehouse.summary import Figures, Summary
 
 
-def catalogue(home: Home) -> Catalogue:
-    """The experiment files, and a model for each instrument that has measured enough labelled compounds."""
-    found = read_catalogue(home.experiments)
-    for instrument, name in qcm_experiments(home).items():
-        found.experiments.setdefault(
-            name, ModelExperiment.model_validate({"dataset": "curated", "input": "qcm", "instrument": instrument})
-        )
-    return found
-
-
-def named(home: Home, name: str) -> Experiment:
-    """Only a name that no file defines needs the warehouse."""
-    return read_catalogue(home.experiments).experiments.get(name) or catalogue(home)[name]
-
-
-def qcm_experiments(home: Home) -> dict[str, str]:
-    vectors = Warehouse(home).current().get(("qcm_vectors", ""))
-    enough = [
-        name for name, count in (vectors.summary["labelled"] if vectors else {}).items() if count >= MIN_QCM_MOLECULES
-    ]
-    return {
-        name: f"predictor-qcm-{name if re.fullmatch(r'[A-Za-z0-9_.-]{1,60}', name) else fingerprint(name)[:8]}"
-        for name in enough
+def _train_model(given: Given[ModelExperiment]) -> Artifact:
+    trained, curves = training.train(given.key.partition, given.config, materials_for(given, given.config.dataset))
+    target = TARGETS[trained.data.target]
+    figures: Figures = {
+        target.promotion_metric: trained.held_out.score(target, trained.held_out.y),
+        "molecules": len(trained.data.smiles),
+        "descriptors": len(trained.data.descriptors),
     }
+    return Artifact({"learning_curves": curves}, Summary(figures), trained.to_bytes())
 
 
-def pool_of(experiment: Experiment) -> str:
-    return "benchmark" if experiment.dataset in BENCHMARKS else "curated"
+def _train_study(given: Given[Study]) -> Artifact:
+    from odor_pipeline.experiments import study
+
+    answers = study.answer(given.key.partition, given.config, materials_for(given, given.config.dataset))
+    molecules = max((cohort.molecules for cohort in answers.cohorts), default=0)
+    return Artifact(summary=Summary({"molecules": molecules}), blob=answers.to_bytes())
 
 
-def asset_of(experiment: Experiment) -> str:
-    return f"{pool_of(experiment)}_experiments"
+def _evaluate_model(given: Given[ModelSettings]) -> Artifact:
+    """The blob is the model's card. Its arrays stay with the training."""
+    name = given.key.partition
+    trained = training.Trained.from_bytes(given.blob(Key(TRAINING, name)))
+    tables = scoring.score(name, given.config, trained)
+    card = scoring.card(name, given.config, trained, tables["metrics"])
+    card.lineage = {TRAINING: Origin(version=given.version(Key(TRAINING, name)), files={})}
+    figures: Figures = {metric: estimate.value for metric, estimate in card.metrics.items()}
+    return Artifact(tables, Summary(figures | {"molecules": card.molecules}), ModelFile(card, {}).to_bytes())
 
 
-def reference(name: str, experiment: Experiment) -> str:
-    return f"{asset_of(experiment)}[{name}]"
+def _evaluate_study(given: Given[Study]) -> Artifact:
+    from odor_pipeline.experiments import study
+
+    name = given.key.partition
+    tables = study.score(name, given.config, study.Answers.from_bytes(given.blob(Key(TRAINING, name))))
+    figures: Figures = dict(zip(tables["metrics"].metric, tables["metrics"].value.tolist()))
+    figures["molecules"] = int(tables["experiments"].molecules.iloc[0])
+    notes = [f"{row.cohort} has {row.molecules}: {row.note}" for row in tables["svm_cohorts"].dropna().itertuples()]
+    return Artifact(tables, Summary(figures, "; ".join(notes)))
 
 
-def materials_for(context: Context, dataset: str) -> "Materials":
-    from odor_pipeline.experiments.materials import Materials
+def representations_of(experiment: Experiment) -> list[str]:
+    if isinstance(experiment, ModelExperiment) and experiment.input == "structure":
+        return [*experiment.features, "morgan"]  # for neighbours
+    return list(experiment.features)
 
-    return Materials(context.dataset(dataset), partial(features.load, context), context.table)
 
-
-def _plan(pool: str, home: Home, name: str) -> Plan:
-    experiment = named(home, name)
-    if pool_of(experiment) != pool:
-        raise OdorError(f"{name} is a partition of {asset_of(experiment)}")
-    representations: list[str] = [*experiment.features]
+def inputs_of(experiment: Experiment) -> list[str]:
+    """The assets that its training reads."""
+    pool = pool_of(experiment)
     inputs: list[str] = [experiment.dataset]
+    inputs += sorted({f"{pool}_{FEATURE_ASSETS[each]}" for each in representations_of(experiment)})
     if experiment.measurement:
         inputs.append("qcm_vectors" if experiment.measurement == "qcm" else f"{pool}_spectra")
     if isinstance(experiment, Study):
-        inputs += [f"{pool}_descriptor_groups"] * bool(experiment.groups)
-    else:
-        representations += ["morgan"] * (experiment.input == "structure")  # for neighbours
-        inputs += ["massbank_records"] * (experiment.input == "spectrum")  # which spectra are pinned
-        if any(getattr(member, "loss", None) == "hil" for member in experiment.members):
-            inputs += ["goodscents_records", "leffingwell_records"]
-    inputs += sorted({f"{pool}_{FEATURE_ASSETS[each]}" for each in representations})
-    return Plan(tuple(inputs), experiment.model_dump(mode="json"), _STUDY if isinstance(experiment, Study) else _MODEL)
+        if experiment.groups:
+            inputs.append(f"{pool}_groups")
+        return inputs
+    if experiment.input == "spectrum" and pool == "curated":
+        inputs.append("raw_massbank")  # tells the pinned spectra from the inbox's
+    if any(isinstance(member, Graph) and member.loss == "hil" for member in experiment.members):
+        inputs += ["raw_goodscents", "raw_leffingwell"]  # the descriptions that its groups are learned from
+    return inputs
 
 
-def _run(context: Context) -> Artifact:
-    from odor_pipeline.experiments import model, study
-
-    started, materials, blob = time.monotonic(), materials_for(context, context.config["dataset"]), None
-    summary: dict[str, Any] = {}
-    if context.config["kind"] == "study":
-        tables = study.run(context.partition, Study.model_validate(context.config), materials)
-        if notes := [
-            f"{row.cohort} has {row.molecules}: {row.note}" for row in tables["svm_cohorts"].dropna().itertuples()
-        ]:
-            summary["note"] = "; ".join(notes)
-    else:
-        tables, file = model.run(context.partition, ModelExperiment.model_validate(context.config), materials)
-        blob = file.to_bytes()
-    scores = tables["metrics"].dropna(subset="value")
-    figures = dict(zip(scores.metric, scores.value.tolist())) | {
-        "molecules": int(tables["experiments"].molecules.iloc[0])
-    }
-    return Artifact(tables, figures | summary | {"seconds": round(time.monotonic() - started, 1)}, blob)
+def training_plan(state: State, name: str) -> Plan:
+    experiment = state.definition(name)
+    key, reads = Key(TRAINING, name), [Key(asset) for asset in inputs_of(experiment)]
+    representations = representations_of(experiment)
+    if isinstance(experiment, Study):
+        return Plan(key, _train_study, experiment, Code.of(_train_study, FEATURIZERS=representations), reads)
+    code = Code.of(
+        _train_model,
+        FAMILIES=[member.family for member in experiment.members],
+        FEATURIZERS=representations,
+        INPUT_KINDS=[experiment.input],
+        PRESETS=[],  # the config has what the preset filled in
+        TARGETS=[experiment.target],
+    )
+    return Plan(key, _train_model, experiment, code, reads)
 
 
-def _step(pool: str, on: str, own: tuple[str, ...]) -> Step:
-    shared = [f"{pool}_{asset}" for asset in (*dict.fromkeys(FEATURE_ASSETS.values()), "spectra", "descriptor_groups")]
-    return Step(
-        f"{pool}_experiments",
-        "models",
-        f"One partition is an experiment on {on}: its model or study, held-out predictions and metrics.",
-        "metrics",
-        _run,
-        Code(_MODEL.files + _STUDY.files, _MODEL.libraries),
-        (*own, *shared),
-        planner=partial(_plan, pool),
-        published=pool == "benchmark",
-        partitioned=True,
+def evaluation_plan(state: State, name: str) -> Plan:
+    """It takes the settings that the model was trained with, even if the file has been edited since."""
+    key, reads = Key(EVALUATION, name), [Key(TRAINING, name)]
+    trained = state.current.get(Key(TRAINING, name))
+    settings = trained.config if trained else state.catalogue[name].model_dump(mode="json")
+    if settings["kind"] == "study":
+        return Plan(key, _evaluate_study, Study.model_validate(settings), Code.of(_evaluate_study), reads)
+    return Plan(key, _evaluate_model, ModelSettings.model_validate(settings), Code.of(_evaluate_model), reads)
+
+
+def _plans(place: Place, plan: Callable[[State, str], Plan]) -> Callable[[State, str], list[Plan]]:
+    def plans(state: State, partition: str) -> list[Plan]:
+        if place not in POOLS:
+            return [plan(state, name) for name in state.held_in(place) if place != "routine" or state.can_run(name)]
+        if state.place_of(partition) != place:
+            raise OdorError(f"{partition} is now held by {ASSETS[state.place_of(partition)][0]}")
+        return [plan(state, partition)]
+
+    return plans
+
+
+def _steps(place: Place, published: bool, inputs: list[str], studies: bool) -> tuple[Step, Step]:
+    trains = [Code.of(_train_model, INPUT_KINDS=inputs, PRESETS=[])]
+    evaluates = [Code.of(_evaluate_model)]
+    if studies:
+        trains.append(Code.of(_train_study))
+        evaluates.append(Code.of(_evaluate_study))
+    training_asset, evaluation_asset = ASSETS[place]
+    return (
+        Step(training_asset, _plans(place, training_plan), trains, published=published),
+        Step(evaluation_asset, _plans(place, evaluation_plan), evaluates, published=published),
     )
 
 
-STEPS = [
-    _step("benchmark", "a benchmark data set", BENCHMARKS),
-    _step("curated", "curated", ("curated", "qcm_vectors")),
-]
+_ANY_INPUT = ["structure", "spectrum", "qcm"]
+
+structure_model, structure_scores = _steps("structure", published=False, inputs=["structure"], studies=False)
+spectrum_model, spectrum_scores = _steps("spectrum", published=True, inputs=["spectrum"], studies=False)
+qcm_models, qcm_scores = _steps("qcm", published=True, inputs=["qcm"], studies=False)
+routine_models, routine_scores = _steps("routine", published=False, inputs=_ANY_INPUT, studies=True)
+benchmark_models, benchmark_scores = _steps("benchmark", published=True, inputs=_ANY_INPUT, studies=True)
+curated_models, curated_scores = _steps("curated", published=False, inputs=_ANY_INPUT, studies=True)

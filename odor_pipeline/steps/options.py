@@ -20,7 +20,7 @@ class Options(Settings):
 
 
 def read_options(home: Home) -> Options:
-    path = home.root / "settings.yaml"
+    path = home.settings
     try:
         return Options.model_validate((yaml.safe_load(path.read_bytes()) if path.exists() else None) or {})
     except ValidationError as error:

@@ -1,62 +1,41 @@
-"""All the steps, and which of them a request needs."""
+"""The pipeline as a whole: every step, by the name of its asset, and what a home needs of them."""
 
-from collections.abc import Iterable
-
+from odor_pipeline.errors import OdorError
 from odor_pipeline.home import Home
-from odor_pipeline.steps import analysis, datasets, experiments, features, promotion, sources
-from odor_pipeline.steps.step import Current, Plan, execute, intended, split_key
-from odor_pipeline.warehouse.store import Entry, Warehouse
+from odor_pipeline.sources.download import SOURCES, offline
+from odor_pipeline.steps import comparison, experiments, serving
+from odor_pipeline.steps.freshness import DATA_STEPS, stands
+from odor_pipeline.steps.state import State
+from odor_pipeline.steps.step import Step
+from odor_pipeline.warehouse.store import Entry
 
-# In an order in which they can run.
-STEPS = {
-    step.name: step
-    for module in (sources, datasets, features, analysis, experiments, promotion)
-    for step in module.STEPS
+STEPS = DATA_STEPS | {
+    each.name: each
+    for module in (experiments, comparison, serving)
+    for each in vars(module).values()
+    if isinstance(each, Step)
 }
 
 
-def needed(home: Home, targets: Iterable[str], published: bool) -> dict[str, Plan]:
-    """The plans of the targets and of all that they are made from, inputs first."""
-    plans: dict[str, Plan] = {}
-    waiting = list(targets)
-    for reference in waiting:
-        name, partition = split_key(reference)
-        if reference not in plans and (published or not STEPS[name].published):
-            plans[reference] = STEPS[name].plan(home, partition)
-            waiting += plans[reference].inputs
-    return dict(sorted(plans.items(), key=lambda item: list(STEPS).index(split_key(item[0])[0])))
+def probed(home: Home) -> State:
+    """The home's state, after trying the published sources if it has never read them."""
+    state = State(home)
+    state.reachable = state.published or not offline(SOURCES["goodscents"], home)
+    return state
 
 
-def stale(plans: dict[str, Plan], current: Current) -> list[str]:
-    """Those whose stored result no longer stands, or may not once their inputs have been brought up to date."""
-    found: list[str] = []
-    for reference, plan in plans.items():
-        name, partition = key = split_key(reference)
-        changed = key not in current or current[key].recipe != intended(STEPS[name], partition, plan, current).recipe
-        if changed or set(plan.inputs) & set(found):
-            found.append(reference)
-    return found
+def standing_results(state: State, asset: str, partition: str = "") -> list[Entry] | None:
+    """An asset's current results, or None if it has work to do. That includes a mistake for its step to report."""
+    try:
+        plans = STEPS[asset].plans(state, partition)
+    except OdorError:
+        return None
+    if not all(stands(plan, state) for plan in plans):
+        return None
+    return [state.current[plan.key] for plan in plans]
 
 
-def run_step(home: Home, name: str, partition: str, run_id: str) -> tuple[Entry, bool]:
-    step, on_starter = STEPS[name], not sources.has_published(Warehouse(home).current())
-
-    def optional(input_name: str) -> bool:
-        return on_starter and input_name in sources.LABEL_STEPS and "starter" in step.deps
-
-    return execute(step, home, partition, run_id, optional)
-
-
-def experiment_states(home: Home) -> list[dict[str, str]]:
-    """Whether each experiment is up to date, stale, missing or mistaken."""
-    catalogue, current = experiments.catalogue(home), Warehouse(home).current()
-    references = {name: experiments.reference(name, each) for name, each in catalogue.experiments.items()}
-    outdated = stale(needed(home, references.values(), sources.has_published(current)), current)
-    rows = []
-    for name, each in catalogue.experiments.items():
-        state = "stale" if references[name] in outdated else "up to date"
-        state = state if split_key(references[name]) in current else "missing"
-        rows.append({"experiment": name, "kind": each.kind, "dataset": each.dataset, "state": state})
-    return rows + [
-        {"experiment": name, "kind": "", "dataset": "", "state": why} for name, why in catalogue.mistakes.items()
-    ]
+def faults(state: State) -> list[str]:
+    """What the checks found in the current results, and the mistakes in experiment files."""
+    found = [fault for entry in state.current.values() for fault in entry.summary.faults.values()]
+    return found + list(dict.fromkeys(state.catalogue.mistakes.values()))

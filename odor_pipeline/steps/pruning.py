@@ -14,10 +14,8 @@ def prune(home: Home, keep: int) -> tuple[int, int]:
     """Returns the number of versions removed, and the warehouse's size before."""
     require(home)
     with ExitStack() as stack:
-        names = {f"{name}-" for name in STEPS} | {
-            path.stem for path in home.folder("locks").glob("*_experiments-*.lock")
-        }
-        for name in sorted(names):  # `measurement_models` takes its own lock before that of `served_model`
+        names = {f"{name}-" for name in STEPS} | {path.stem for path in home.folder("locks").glob("*-*.lock")}
+        for name in sorted(names):
             stack.enter_context(lock(home.lock(name)))
         warehouse, before = Warehouse(home), home.warehouse.stat().st_size
         removed = history.prune(warehouse, served_versions(warehouse, keep + 1))

@@ -1,168 +1,106 @@
-"""A step of the pipeline: what it reads, and when its stored result still stands."""
+"""The work behind an asset: what it is given, and all that decides its result."""
 
-import ast
-import hashlib
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cache
-from importlib.metadata import version
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
 
 import pandas as pd
+from pydantic import BaseModel
 
-from odor_pipeline.curation.dataset import Dataset
+from odor_pipeline.code_versions import Code
 from odor_pipeline.errors import OdorError
 from odor_pipeline.home import Home
+from odor_pipeline.steps.state import State
 from odor_pipeline.warehouse.artifact import Artifact, fingerprint
-from odor_pipeline.warehouse.connection import lock
-from odor_pipeline.warehouse.store import Entry, Warehouse
+from odor_pipeline.warehouse.keys import Key
+from odor_pipeline.warehouse.store import Warehouse
 
-PACKAGE = Path(__file__).parents[1]
-
-Current = dict[tuple[str, str], Entry]
+Config = TypeVar("Config", bound=BaseModel, covariant=True)
 
 
-@dataclass(frozen=True)
-class Code:
-    """The files of this package, as patterns, and the libraries that shape a result."""
-
-    files: tuple[str, ...]
-    libraries: tuple[str, ...] = ()
-
-    @property
-    def version(self) -> str:
-        return _code_version(self)
-
-
-@cache
-def _code_version(code: Code) -> str:
-    paths = sorted({path for pattern in code.files for path in PACKAGE.glob(pattern)})
-    releases = [version(library).partition("+")[0] for library in code.libraries]
-    return fingerprint([*map(_source_hash, paths), *releases])[:12]
-
-
-@cache
-def _source_hash(path: Path) -> str:
-    """Layout, comments and docstrings do not count."""
-    content = path.read_text("utf-8")
-    if path.suffix == ".py":
-        tree: Any = ast.parse(content)
-        for node in ast.walk(tree):
-            if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node):
-                del node.body[0]
-        content = ast.unparse(tree)
-    return hashlib.sha256(content.encode()).hexdigest()
+class NoConfig(BaseModel):
+    pass
 
 
 @dataclass(frozen=True)
-class Check:
-    name: str
-    description: str
-    fault: Callable[[dict[str, Any]], str]  # from the step's summary: what is wrong, or nothing
-    blocking: bool = False
+class Given(Generic[Config]):
+    """A step's config, and its inputs at the versions that were current when it began."""
+
+    home: Home
+    key: Key
+    versions: dict[Key, str]
+    config: Config
+
+    def version(self, key: Key) -> str:
+        if key not in self.versions:
+            raise OdorError(f"{self.key} reads {key}, which is not among its inputs")
+        return self.versions[key]
+
+    def table(self, name: str, *assets: str) -> pd.DataFrame:
+        """A table's rows from these inputs, or from all."""
+        versions = [self.version(Key(asset)) for asset in assets] if assets else list(self.versions.values())
+        return Warehouse(self.home).table(name, *versions)
+
+    def blob(self, key: Key) -> bytes:
+        return Warehouse(self.home).blob(self.version(key))
 
 
-class CheckFailedError(OdorError):
-    """A blocking check failed, and so the result was not stored."""
-
-    def __init__(self, message: str, check: str) -> None:
-        super().__init__(message)
-        self.check = check
+Compute = Callable[[Given[Any]], Artifact]
 
 
 @dataclass(frozen=True)
 class Plan:
-    """All that decides a result, apart from the versions of the inputs."""
+    """One result to make. With the versions of its inputs, `config` and `code` are its recipe."""
 
-    inputs: tuple[str, ...]  # assets, or `asset[partition]`
-    config: dict[str, Any]
+    key: Key
+    compute: Compute
+    config: BaseModel
     code: Code
+    reads: Sequence[Key] | None = None  # by default, all that its asset depends on
 
 
 @dataclass(frozen=True)
-class Context:
-    """A step sees its inputs at the versions that were current when it began."""
+class Check:
+    """It fails if the result's summary has a fault of its name. If it is blocking, the result is then not stored."""
 
-    home: Home
-    partition: str
-    inputs: dict[str, str]
-    config: dict[str, Any]
-
-    @property
-    def warehouse(self) -> Warehouse:
-        return Warehouse(self.home)
-
-    def table(self, name: str, *assets: str) -> pd.DataFrame:
-        """A table's rows from these inputs, or from all."""
-        return self.warehouse.table(name, *(self.inputs[asset] for asset in assets or self.inputs))
-
-    def dataset(self, name: str) -> Dataset:
-        dataset = Dataset(*(self.table(table, name) for table in Dataset.table_names()))
-        if dataset.molecules.empty:
-            raise OdorError(f"the data set {name} is empty; `starter` is dropped once the published sources are read")
-        return dataset
+    name: str
+    description: str
+    blocking: bool = False
 
 
 @dataclass(frozen=True)
 class Step:
-    name: str
-    group: str
-    description: str
-    table: str  # the one to preview
-    compute: Callable[[Context], Artifact]
-    code: Code
-    deps: tuple[str, ...] = ()
-    config: Callable[[Home], dict[str, Any]] = lambda home: {}
-    checks: tuple[Check, ...] = ()
-    published: bool = False  # it needs the published sources, and is left out while `starter` stands in for them
-    planner: Callable[[Home, str], Plan] | None = None  # where the plan is not just the above
-    partitioned: bool = False  # one partition an experiment
+    name: str  # of its asset
+    plans: Callable[[State, str], list[Plan]]  # for a partition; several for an asset that holds several experiments
+    code: Sequence[Code]  # all that it may run
+    table: str | None = None  # the one whose rows its asset counts and previews
+    checks: Sequence[Check] = ()
+    published: bool = False  # it needs the published sources, and is skipped while `starter` stands in for them
+    downloads: bool = False  # what it does depends on whether they can be reached
     acts: bool = False  # it writes files and logs, so an earlier result cannot stand in for running it
 
-    def plan(self, home: Home, partition: str = "") -> Plan:
-        return self.planner(home, partition) if self.planner else Plan(self.deps, self.config(home), self.code)
+    @property
+    def code_version(self) -> str:
+        versions = [each.version for each in self.code]
+        return versions[0] if len(versions) == 1 else fingerprint(versions)[:12]
 
 
-def split_key(reference: str) -> tuple[str, str]:
-    asset, _, partition = reference.removesuffix("]").partition("[")
-    return asset, partition
+def step(
+    table: str,
+    config: Callable[[State], BaseModel] = lambda state: NoConfig(),
+    checks: Sequence[Check] = (),
+    published: bool = False,
+    downloads: bool = False,
+    **choices: Sequence[str],
+) -> Callable[[Compute], Step]:
+    """Make a function the step of the asset of the same name. `choices` narrow its code version to what it uses."""
 
+    def decorate(compute: Compute) -> Step:
+        name, code = compute.__name__, Code.of(compute, **choices)
 
-def intended(step: Step, partition: str, plan: Plan, current: Current) -> Entry:
-    """The entry that the step would make now, less its version. An input that was never built is left out."""
-    inputs = {name: current[split_key(name)].version for name in plan.inputs if split_key(name) in current}
-    recipe = fingerprint([inputs, plan.config, plan.code.version])
-    return Entry(step.name, partition, "", inputs, plan.config, plan.code.version, recipe, {})
+        def plans(state: State, partition: str) -> list[Plan]:
+            return [Plan(Key(name), compute, config(state), code)]
 
+        return Step(name, plans, [code], table, checks, published, downloads)
 
-def execute(step: Step, home: Home, partition: str, run_id: str, optional: Callable[[str], bool]) -> tuple[Entry, bool]:
-    """Make the step's result current, and say whether it had to be computed. Runs that race for it take turns."""
-    warehouse = Warehouse(home)
-    with lock(home.lock(f"{step.name}-{partition}")):
-        plan = step.plan(home, partition)
-        current = warehouse.current()
-        entry = intended(step, partition, plan, current)
-        unready = [name for name in plan.inputs if name not in entry.inputs and not optional(name)]
-        if step.partitioned:  # features of one version of a data set do not fit another
-            made_from = {name: current[split_key(name)].inputs for name in entry.inputs}
-            unready += [
-                name for name, own in made_from.items() if any(entry.inputs.get(k, v) != v for k, v in own.items())
-            ]
-        if unready:
-            raise OdorError(
-                f"{step.name} needs {', '.join(unready)} up to date; run `odor run`, or materialise those first"
-            )
-        made = warehouse.entries("(asset, partition_key, recipe) = (?, ?, ?)", step.name, partition, entry.recipe)
-        if made and not step.acts:
-            warehouse.make_current(made[-1])
-            return made[-1], False
-        artifact = step.compute(Context(home, partition, entry.inputs, entry.config))
-        if step.acts:  # and what it did is part of its config
-            entry = intended(step, partition, step.plan(home, partition), warehouse.current())
-        entry = replace(entry, version=artifact.version, summary=artifact.summary)
-        for check in step.checks:
-            if check.blocking and (fault := check.fault(entry.summary)):
-                raise CheckFailedError(f"{step.name} failed its check {check.name}: {fault}", check.name)
-        warehouse.put(entry, artifact, run_id)
-        return entry, True
+    return decorate

@@ -4,19 +4,20 @@ import hashlib
 import json
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from odor_pipeline.warehouse import schema
+from odor_pipeline.warehouse.summary import Summary
 
 
 @dataclass
 class Artifact:
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)  # by their names in `schema.TABLES`
-    summary: dict[str, Any] = field(default_factory=dict)  # key figures; not part of the version
+    summary: Summary = field(default_factory=Summary)  # not part of the version
     blob: bytes | None = None
+    ends_run: bool = False  # making it changed the pipeline's inputs, so the rest of the run would be out of date
 
     def __post_init__(self) -> None:
         self.tables = {
@@ -39,5 +40,5 @@ class Artifact:
         return digest.hexdigest()[:16]
 
 
-def fingerprint(value: Any) -> str:
+def fingerprint(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]

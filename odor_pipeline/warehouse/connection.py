@@ -16,11 +16,14 @@ from filelock import BaseFileLock, FileLock
 from odor_pipeline.errors import OdorError
 from odor_pipeline.home import Home, replacing
 from odor_pipeline.warehouse import schema
+from odor_pipeline.warehouse.keys import Key
+from odor_pipeline.warehouse.migrations import FORMAT, migrate
 
 Connection = duckdb.DuckDBPyConnection
+Config = dict[str, Any]  # DuckDB's settings
 
 STORAGE = "v1.4.0"  # so that DuckDB 1.4 clients can open the file too
-_CONFIG: dict[str, Any] = {"autoinstall_known_extensions": False, "memory_limit": "1GB"}
+_CONFIG: Config = {"autoinstall_known_extensions": False, "memory_limit": "1GB"}
 
 
 @cache
@@ -29,14 +32,19 @@ def lock(path: Path) -> BaseFileLock:
     return FileLock(path)
 
 
+def step_lock(home: Home, key: Key) -> BaseFileLock:
+    """Held while an asset, or a partition of one, is being made."""
+    return lock(home.lock(f"{key.asset}-{key.partition}"))
+
+
 @contextmanager
-def connect(home: Home, write: bool = False) -> Iterator[Connection]:
-    """A connection; for writing, one transaction."""
+def connect(home: Home, write: bool = False, config: Config = _CONFIG) -> Iterator[Connection]:
+    """A connection to a warehouse of the present format; for writing, one transaction."""
     with lock(home.lock("warehouse")):
         try:
             if not home.warehouse.exists():
                 _create(home.warehouse)
-            with open_file(home.warehouse, read_only=not write) as connection:
+            with _open_migrated(home.warehouse, not write, config) as connection:
                 if write:
                     connection.begin()
                 yield connection
@@ -47,14 +55,25 @@ def connect(home: Home, write: bool = False) -> Iterator[Connection]:
 
 
 @contextmanager
-def open_file(path: Path, read_only: bool, config: dict[str, Any] = _CONFIG) -> Iterator[Connection]:
-    """Open a warehouse, waiting a while for any outside client to let go of it."""
+def _open_migrated(path: Path, read_only: bool, config: Config) -> Iterator[Connection]:
+    with _open(path, read_only, config) as connection:
+        found = _format(connection, path)
+        if found == FORMAT:
+            yield connection
+            return
+    _fold_in_log(path)
+    migrate(path, found)
+    with _open(path, read_only, config) as connection:
+        yield connection
+
+
+def _open(path: Path, read_only: bool, config: Config) -> Connection:
+    """Wait a while for any outside client to let go of the file."""
     patience = float(os.environ.get("ODOR_LOCK_TIMEOUT", 30))
     deadline = time.monotonic() + patience
     while True:
         try:
-            connection = duckdb.connect(path, read_only=read_only, config=config)
-            break
+            return duckdb.connect(path, read_only=read_only, config=config)
         except duckdb.IOException as error:
             if "lock" not in str(error).replace(str(path), "").lower():
                 raise OdorError(f"cannot open the warehouse: {first_line(error)}") from error
@@ -65,27 +84,32 @@ def open_file(path: Path, read_only: bool, config: dict[str, Any] = _CONFIG) -> 
                     "close it, and give it the file from `odor snapshot` instead"
                 ) from error
             time.sleep(0.2)
-    with connection:
-        check_format(connection, path)
-        yield connection
 
 
-def check_format(connection: Connection, path: Path) -> None:
+def _format(connection: Connection, path: Path) -> int:
     try:
         ((found,),) = connection.execute("SELECT version FROM store.format").fetchall()
     except duckdb.CatalogException as error:
         raise OdorError(f"{path} is a DuckDB file, but not an odor-pipeline warehouse") from error
-    if found > schema.FORMAT:
-        raise OdorError(f"{path} has format {found}, and this odor-pipeline reads up to {schema.FORMAT}; upgrade")
+    if found > FORMAT:
+        raise OdorError(f"{path} has format {found}, and this odor-pipeline reads up to {FORMAT}; upgrade")
+    return int(found)
+
+
+def _fold_in_log(path: Path) -> None:
+    """Move the commits that a killed run left in the log into the file, so that a copy of it is whole."""
+    if path.with_suffix(".duckdb.wal").exists():
+        with _open(path, False, _CONFIG) as connection:
+            connection.execute("CHECKPOINT")
 
 
 def snapshot(home: Home) -> Path:
     """A read-only copy of the warehouse as it now stands, made again only if it has changed."""
     require(home)
     with lock(home.lock("warehouse")):
-        if home.warehouse.with_suffix(".duckdb.wal").exists():
-            with open_file(home.warehouse, read_only=False):
-                pass  # closing folds in the commits that a killed run left in the log
+        with connect(home):
+            pass  # opening it migrates an older format, and refuses a newer one
+        _fold_in_log(home.warehouse)
         # A new name each time: DuckDB would hand a process that has the old copy open that same copy again.
         copy = home.folder("snapshots") / f"odor-{home.warehouse.stat().st_mtime_ns}.duckdb"
         if not copy.exists():
@@ -107,4 +131,4 @@ def first_line(error: Exception) -> str:
 
 def _create(path: Path) -> None:
     with replacing(path) as partial, duckdb.connect(partial, config={"storage_compatibility_version": STORAGE}) as new:
-        new.execute(f"BEGIN; {schema.definition()} COMMIT;")
+        new.execute(f"BEGIN; {schema.tables()} {schema.views()} INSERT INTO store.format VALUES ({FORMAT}); COMMIT;")

@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import astuple, dataclass
-from typing import Any
 
 from odor_pipeline.warehouse.store import Warehouse
 
@@ -11,6 +10,10 @@ from odor_pipeline.warehouse.store import Warehouse
 JUDGED = {"structure": "predictor-curated", "spectrum": "predictor-spectra"}
 
 PROMOTED, REFUSED, CHOSEN, ROLLED_BACK = "promoted", "refused", "chosen", "rolled back"
+SET_ASIDE, ACCEPTED = "set aside", "accepted"  # of an inbox file
+
+File = tuple[str, str]  # a name, and the SHA-256 of its content
+Files = dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -21,7 +24,7 @@ class Decision:
     score: float
     best_before: float | None
     basis: str  # scores compare only where this, a hash of the labels that they were scored on, is the same
-    files: dict[str, str]  # the inbox's files of labels, or of spectra, that it was trained with, and their digests
+    files: Files  # the inbox's files of labels, or of spectra, that it was trained with
     reason: str
     newest: str  # the experiment's current version then, which differs if the user went back to an older one
 
@@ -29,8 +32,24 @@ class Decision:
     def input(self) -> str:
         return "spectrum" if self.experiment == JUDGED["spectrum"] else "structure"
 
-    def row(self) -> tuple[str, list[Any]]:
-        return "promotions", [json.dumps(value) if isinstance(value, dict) else value for value in astuple(self)]
+
+def record(warehouse: Warehouse, decision: Decision | None, mark: str, files: Files) -> None:
+    """Log a decision on a model, and mark inbox files as set aside or accepted, in one transaction."""
+    rows: list[tuple[str, list[object]]] = [("inbox_decisions", [mark, *file]) for file in sorted(files.items())]
+    if decision:
+        values = [json.dumps(value) if isinstance(value, dict) else value for value in astuple(decision)]
+        rows.insert(0, ("promotions", values))
+    warehouse.log(rows)
+
+
+def files_marked(warehouse: Warehouse, mark: str) -> set[File]:
+    return {(row["file"], row["digest"]) for row in warehouse.rows("FROM inbox_decisions") if row["decision"] == mark}
+
+
+def still_set_aside(warehouse: Warehouse) -> Files:
+    """The files that are set aside, and were in the inbox when it was last read."""
+    rows = warehouse.rows(f"FROM inbox_files JOIN inbox_decisions USING (file, digest) WHERE decision = '{SET_ASIDE}'")
+    return dict(sorted((row["file"], row["digest"]) for row in rows))
 
 
 def decisions(warehouse: Warehouse, kind: str = "structure") -> list[Decision]:

@@ -9,7 +9,7 @@ from odor_pipeline.home import replacing
 from odor_pipeline.warehouse import schema
 from odor_pipeline.warehouse.connection import STORAGE, connect, first_line, lock
 from odor_pipeline.warehouse.decisions import REFUSED, decisions, served_versions
-from odor_pipeline.warehouse.store import Warehouse
+from odor_pipeline.warehouse.store import Entry, Warehouse
 
 _DIFF = """
 WITH things AS (
@@ -32,7 +32,7 @@ SELECT coalesce(nullif(partition_key, ''), asset) AS name, version, date_trunc('
        (asset, partition_key, version) IN (SELECT asset, partition_key, version FROM current_versions) AS current,
        version IN (SELECT model_version FROM served WHERE input LIKE 'qcm-%') AS served,
        any_value(summary->>'molecules')::INT AS molecules, any_value(summary->>'macro_auroc')::DOUBLE AS macro_auroc
-FROM artifacts WHERE {} GROUP BY asset, partition_key, version ORDER BY min(created_at)
+FROM artifacts WHERE asset != 'training' AND {} GROUP BY asset, partition_key, version ORDER BY min(created_at)
 """
 
 
@@ -53,8 +53,13 @@ def diff(warehouse: Warehouse, first: str | None, second: str | None) -> list[di
         second, first = served[:2]
     old = warehouse.resolve(first or "")
     new = warehouse.resolve(second or old.partition_key or old.asset)
-    data = [entry.inputs.get(entry.config.get("dataset", ""), entry.version) for entry in (old, new)]
-    return warehouse.rows(_DIFF, old.version, new.version, *data)
+    return warehouse.rows(_DIFF, old.version, new.version, _data_of(warehouse, old), _data_of(warehouse, new))
+
+
+def _data_of(warehouse: Warehouse, entry: Entry) -> str:
+    """The version of an experiment's data set. Anything else stands for itself."""
+    dataset = entry.config.get("dataset")
+    return next((each.version for each in warehouse.ancestry(entry) if each.asset == dataset), entry.version)
 
 
 def prune(warehouse: Warehouse, also_keep: set[str]) -> int:

@@ -1,19 +1,31 @@
 """Stored models."""
 
 from odor_pipeline.errors import OdorError
+from odor_pipeline.models.packing import unpack
+from odor_pipeline.serving.card import Origin
 from odor_pipeline.serving.model_file import ModelFile
+from odor_pipeline.warehouse.keys import EVALUATION, TRAINING, Key
 from odor_pipeline.warehouse.store import Entry, Warehouse
 
 
+def training_version(evaluation: Entry) -> str:
+    return evaluation.inputs[str(Key(TRAINING, evaluation.partition_key))]
+
+
+def is_model(entry: Entry) -> bool:
+    return entry.asset == EVALUATION and entry.config["kind"] == "model"
+
+
 def stored_model(warehouse: Warehouse, entry: Entry) -> ModelFile:
-    """An experiment's model, with its version and the versions and digests of all that it was made from."""
-    blob = warehouse.blob(entry.version) if entry.partition_key else None
-    if blob is None:
+    """An evaluation's card and its training's arrays, with the versions and digests of all that they were made from."""
+    if not is_model(entry):
         raise OdorError(f"{entry.partition_key or entry.asset} is not a model")
-    model = ModelFile.from_bytes(blob)
-    lineage = {
-        each.asset: {"version": each.version, "files": each.config.get("files", {})}
+    card = ModelFile.from_bytes(warehouse.blob(entry.version)).card
+    card.model_version = entry.version
+    card.lineage = {
+        each.asset: Origin(version=each.version, files=each.config.get("files", {}))
         for each in warehouse.ancestry(entry)
     }
-    model.card |= {"model_version": entry.version, "lineage": lineage}
-    return model
+    trained = unpack(warehouse.blob(training_version(entry)))
+    predicts_with = ("fits/", "calibration/", "known/", "map/")
+    return ModelFile(card, {name: array for name, array in trained.items() if name.startswith(predicts_with)})

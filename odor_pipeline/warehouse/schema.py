@@ -3,8 +3,6 @@
 An artifact's rows go to `history.<table>`, beside its version. The view of the same name shows the current versions.
 """
 
-FORMAT = 1
-
 # What a row is, and its columns.
 TABLES = {
     "records": (
@@ -100,14 +98,19 @@ TABLES = {
         "experiment TEXT, cohort TEXT, task TEXT, svm TEXT, first TEXT, second TEXT, targets INT, difference DOUBLE, "
         "effect_size DOUBLE, p DOUBLE, p_holm DOUBLE",
     ),
+    "standings": (
+        "An experiment's main scores, and whether they were up to date when the asset `leaderboard` was made",
+        "experiment TEXT, state TEXT, dataset TEXT, split TEXT, macro_auroc DOUBLE, macro_auprc DOUBLE, "
+        "micro_f1 DOUBLE, best_svm_f1 DOUBLE",
+    ),
     "served": ("A model that `odor predict` uses", "input TEXT, experiment TEXT, model_version TEXT"),
 }
 
-_STORE = f"""
+_STORE = """
 CREATE SCHEMA store;
 CREATE SCHEMA history;
 CREATE SCHEMA blobs;
-CREATE TABLE store.format AS SELECT {FORMAT} AS version;
+CREATE TABLE store.format (version INT);
 CREATE SEQUENCE store.turns;
 CREATE TABLE store.artifacts (
     asset TEXT, partition_key TEXT, version TEXT, inputs JSON, config JSON, code_version TEXT, run_id TEXT,
@@ -119,32 +122,34 @@ CREATE TABLE store.promotions (
     turn BIGINT, decided_at TIMESTAMP, decision TEXT, experiment TEXT, model_version TEXT, score DOUBLE,
     best_before DOUBLE, basis TEXT, files JSON, reason TEXT, newest TEXT);
 CREATE TABLE store.inbox_decisions (turn BIGINT, decided_at TIMESTAMP, decision TEXT, file TEXT, digest TEXT);
--- An experiment has one current version, even if an edit has moved it from one asset to the other.
-CREATE VIEW current_versions AS
+"""
+
+_CURRENT = """
+CREATE OR REPLACE VIEW current_versions AS
     SELECT asset, partition_key, version, recipe, since FROM store.current_log
-    QUALIFY turn = max(turn) OVER (PARTITION BY CASE partition_key WHEN '' THEN asset ELSE '/' || partition_key END);
+    QUALIFY turn = max(turn) OVER (PARTITION BY asset, partition_key);
 """
 
 _DERIVED = """
-CREATE VIEW artifacts AS FROM store.artifacts;
-CREATE VIEW promotions AS FROM store.promotions;
-CREATE VIEW inbox_decisions AS
+CREATE OR REPLACE VIEW artifacts AS FROM store.artifacts;
+CREATE OR REPLACE VIEW promotions AS FROM store.promotions;
+CREATE OR REPLACE VIEW inbox_decisions AS
     FROM store.inbox_decisions QUALIFY turn = max(turn) OVER (PARTITION BY file, digest);
-CREATE VIEW lineage AS
+CREATE OR REPLACE VIEW lineage AS
     SELECT DISTINCT asset, partition_key, version, input.key AS input_asset, input.value AS input_version
     FROM (SELECT *, unnest(map_entries(inputs::MAP(TEXT, TEXT))) AS input FROM store.artifacts);
-CREATE VIEW features AS
+CREATE OR REPLACE VIEW features AS
     SELECT representation, smiles, layout, vector
     FROM (SELECT DISTINCT representation, featurizer, layout, smiles
           FROM history.feature_sets JOIN history.featurized USING (version)
           WHERE version IN (SELECT version FROM current_versions))
     JOIN store.feature_cache USING (featurizer, smiles);
-CREATE VIEW predictions AS
+CREATE OR REPLACE VIEW predictions AS
     SELECT experiment, smiles, unnest(descriptors) AS descriptor, fold, unnest(probabilities) AS probability
     FROM held_out
     JOIN (SELECT experiment, list(descriptor ORDER BY number) AS descriptors FROM descriptor_metrics GROUP BY ALL)
     USING (experiment);
-CREATE VIEW leaderboard AS
+CREATE OR REPLACE VIEW leaderboard AS
     FROM experiments
     LEFT JOIN (PIVOT (SELECT experiment, metric, value FROM metrics)
                ON metric IN ('macro_auroc', 'micro_auroc', 'macro_auprc', 'macro_f1', 'micro_f1', 'best_svm_f1')
@@ -158,12 +163,18 @@ def columns(table: str) -> dict[str, str]:
     return dict(map(str.split, TABLES[table][1].split(", ")))
 
 
-def definition() -> str:
-    statements = []
+def tables() -> str:
+    statements = [_STORE]
     for table in TABLES:
         declared = ", ".join(f'"{name}" {kind}' for name, kind in columns(table).items())
-        statements.append(f"""
-            CREATE TABLE history.{table} (version TEXT, position INT, {declared});
-            CREATE VIEW {table} AS SELECT * EXCLUDE (version, position) FROM history.{table}
-                WHERE version IN (SELECT version FROM current_versions);""")
-    return _STORE + "".join(statements) + _DERIVED
+        statements.append(f"CREATE TABLE history.{table} (version TEXT, position INT, {declared});")
+    return "".join(statements)
+
+
+def views() -> str:
+    current = (
+        f"CREATE OR REPLACE VIEW {table} AS SELECT * EXCLUDE (version, position) FROM history.{table} "
+        "WHERE version IN (SELECT version FROM current_versions);"
+        for table in TABLES
+    )
+    return _CURRENT + "".join(current) + _DERIVED

@@ -5,7 +5,7 @@ import pyarrow as pa
 
 from odor_pipeline.errors import OdorError
 from odor_pipeline.home import Home
-from odor_pipeline.warehouse.connection import Connection, check_format, first_line, lock, open_file, require, snapshot
+from odor_pipeline.warehouse.connection import Connection, connect, first_line, require, snapshot
 
 _QUERIES = {duckdb.StatementType.SELECT, duckdb.StatementType.EXPLAIN, duckdb.StatementType.MULTI}  # MULTI: a PIVOT
 
@@ -13,7 +13,7 @@ _QUERIES = {duckdb.StatementType.SELECT, duckdb.StatementType.EXPLAIN, duckdb.St
 def on_warehouse(home: Home, sql: str) -> pa.Table:
     """Quick to start, but a refresh waits while it runs."""
     require(home)
-    with lock(home.lock("warehouse")), open_file(home.warehouse, read_only=True, config={}) as connection:
+    with connect(home, config={}) as connection:
         return _query(connection, sql)
 
 
@@ -22,7 +22,6 @@ def on_snapshot(home: Home, sql: str) -> pa.Table:
     with duckdb.connect() as connection:
         path = str(snapshot(home)).replace("'", "''")
         connection.execute(f"ATTACH '{path}' AS odor (READ_ONLY); USE odor")
-        check_format(connection, home.warehouse)
         return _query(connection, sql)
 
 

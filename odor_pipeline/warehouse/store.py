@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 from odor_pipeline.errors import OdorError
 from odor_pipeline.home import Home
 from odor_pipeline.warehouse.connection import Connection, connect
+from odor_pipeline.warehouse.keys import EVALUATION, TRAINING, Key
+from odor_pipeline.warehouse.summary import Summary
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,11 +27,18 @@ class Entry:
     asset: str
     partition_key: str
     version: str
-    inputs: dict[str, str]
-    config: dict[str, Any]
+    inputs: dict[str, str]  # each one's key, as text, and version
+    config: dict[str, Any]  # as JSON; the step that made it has the type
     code_version: str
     recipe: str
-    summary: dict[str, Any]
+    summary: Summary
+
+    @property
+    def key(self) -> Key:
+        return Key(self.asset, self.partition_key)
+
+
+Current = dict[Key, Entry]
 
 
 @dataclass(frozen=True)
@@ -49,23 +58,31 @@ class Warehouse:
         """Oldest first."""
         fields = ", ".join(Entry.__dataclass_fields__)
         found = self.rows(f"SELECT {fields} FROM artifacts WHERE {where} ORDER BY created_at", *parameters)
-        return [Entry(**row | {key: json.loads(row[key]) for key in ("inputs", "config", "summary")}) for row in found]
+        for row in found:
+            row["inputs"], row["config"] = json.loads(row["inputs"]), json.loads(row["config"])
+            row["summary"] = Summary.from_json(row["summary"])
+        return [Entry(**row) for row in found]
 
-    def current(self) -> dict[tuple[str, str], Entry]:
+    def current(self) -> Current:
         keys = "asset, partition_key, version, recipe"
-        return {
-            (e.asset, e.partition_key): e for e in self.entries(f"({keys}) IN (SELECT {keys} FROM current_versions)")
-        }
+        return {entry.key: entry for entry in self.entries(f"({keys}) IN (SELECT {keys} FROM current_versions)")}
 
     def resolve(self, reference: str) -> Entry:
-        """The artifact that a version, the start of one, or the name of an experiment or asset refers to."""
-        named = [entry for entry in self.current().values() if reference == (entry.partition_key or entry.asset)]
-        named = [entry for entry in named if entry.partition_key] or named  # an experiment may be called `gslf`
-        found = named or (self.entries("starts_with(version, ?)", reference) if len(reference) >= 4 else [])
+        """The artifact that a version, the start of one, or the name of an experiment or asset refers to.
+
+        For an experiment that is its evaluation, which stands for its training too.
+        """
+        current = self.current()
+        if named := current.get(Key(EVALUATION, reference)) or current.get(Key(reference)):
+            return named
+        found = self.entries("starts_with(version, ?)", reference) if len(reference) >= 4 else []
         if not found:
             raise OdorError(f"{reference!r} is not a version, or an experiment that has run; see `odor versions`")
         if len({entry.version for entry in found}) > 1:
             raise OdorError(f"{reference!r} is the start of several versions; give more of it")
+        if found[0].asset == TRAINING:
+            evaluations = self.entries("asset = ? AND contains(inputs::TEXT, ?)", EVALUATION, found[0].version)
+            return (evaluations or found)[-1]
         return found[0]
 
     def ancestry(self, entry: Entry) -> list[Entry]:
@@ -75,30 +92,33 @@ class Warehouse:
         makings, the first that agrees with the rest of the ancestry is given.
         """
         entries, found, versions = self.entries(), [entry], dict(entry.inputs)
-        for name in (waiting := list(versions)):
-            makings = [e for e in entries if (e.asset, e.version) == (name.partition("[")[0], versions[name])]
+
+        def disagreements(making: Entry) -> int:
+            return sum(versions.get(name, version) != version for name, version in making.inputs.items())
+
+        waiting = list(versions)
+        for name in waiting:
+            makings = [each for each in entries if str(each.key) == name and each.version == versions[name]]
             if makings:
-                found.append(min(makings, key=lambda e: sum(versions.get(k, v) != v for k, v in e.inputs.items())))
+                found.append(min(makings, key=disagreements))
                 waiting += [each for each in found[-1].inputs if each not in versions]
                 versions = found[-1].inputs | versions
         return found
 
-    def table(self, name: str, *versions: str, limit: int | None = None) -> "pd.DataFrame":
+    def table(self, name: str, *versions: str) -> "pd.DataFrame":
         """The rows of these versions, in the order given and as they were stored."""
         return self.frame(
             f"SELECT * EXCLUDE (version, position) FROM history.{name} WHERE version IN (SELECT unnest($1::TEXT[])) "
-            "AND position < $2 ORDER BY list_position($1, version), position",
+            "ORDER BY list_position($1, version), position",
             list(versions),
-            limit or 2**31 - 1,
         )
 
-    def blob(self, version: str) -> bytes | None:
+    def blob(self, version: str) -> bytes:
         with connect(self.home) as connection:
             if not connection.execute("FROM duckdb_tables() WHERE table_name = ?", [f"v{version}"]).fetchall():
-                return None
-            return b"".join(
-                row[0] for row in connection.execute(f"SELECT data FROM blobs.v{version} ORDER BY part").fetchall()
-            )
+                raise OdorError(f"version {version} has no stored model; train it again first")
+            parts = connection.execute(f"SELECT data FROM blobs.v{version} ORDER BY part").fetchall()
+        return b"".join(data for (data,) in parts)
 
     def put(self, entry: Entry, artifact: "Artifact", run_id: str) -> None:
         """Store a result and make it current, in one transaction. Doing so again changes nothing."""
@@ -128,7 +148,7 @@ class Warehouse:
                 ]
                 connection.execute(
                     f"INSERT INTO store.artifacts VALUES (?, ?, ?, ?, ?, ?, ?, {NOW}, ?, ?)",
-                    [*values, entry.code_version, run_id, entry.recipe, json.dumps(entry.summary)],
+                    [*values, entry.code_version, run_id, entry.recipe, entry.summary.to_json()],
                 )
             _point_at(connection, entry)
 

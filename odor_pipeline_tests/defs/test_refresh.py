@@ -3,9 +3,7 @@ import shutil
 
 import dagster as dg
 
-from odor_pipeline.defs.definitions import inbox_sensor
-from odor_pipeline.defs.instance import PROCESS_TAG, open_instance
-from odor_pipeline.sources import inbox
+from odor_pipeline.defs.instance import open_instance
 from odor_pipeline_tests.support import CASES, shuffled_labels
 
 FOREST = "dataset: curated\nfolds: 3\nmembers: [{family: forest, trees: 5}]\n"
@@ -50,7 +48,7 @@ def test_the_life_of_an_inbox_file(odor):
 
     odor("serve", second)
     shutil.rmtree(odor.home.inbox)
-    assert "predictor-curated: reused" in odor("run").stderr
+    assert "structure_model (predictor-curated): reused" in odor("run").stderr
     assert odor.served() == first
 
 
@@ -79,20 +77,28 @@ def test_a_backfill_goes_on_past_failures_and_skips_what_is_done(odor):
     assert odor.table("experiments").set_index("experiment").state["try-1"] == "stale"
 
 
-def test_the_sensor_sees_an_edit_and_its_undoing(odor, monkeypatch):
-    monkeypatch.setenv("ODOR_HOME", str(odor.root))
-    monkeypatch.setattr(inbox, "SETTLE_SECONDS", 0)
-    with open_instance(odor.home) as instance:
-        context = dg.build_sensor_context(instance=instance)
-        assert isinstance(inbox_sensor(context), dg.SkipReason)
-        for content in "ABA":
-            odor.write("inbox/a.csv", content)
-            assert isinstance(inbox_sensor(context), dg.RunRequest)
-            assert isinstance(inbox_sensor(context), dg.SkipReason)
+def test_a_refresh_is_one_run_of_the_job(starter):
+    with open_instance(starter.home) as instance:
+        (first, *_) = instance.get_runs(ascending=True)
+        made = instance.all_logs(first.run_id, dg.DagsterEventType.ASSET_MATERIALIZATION)
+    assert first.job_name == "refresh"
+    assert {"starter", "served_model", "leaderboard"} <= {entry.step_key for entry in made}
 
 
-def test_a_killed_run_is_cleared(odor):
+def test_serving_another_experiment_moves_it_into_the_served_models_assets(odor):
+    odor.write("experiments/other.yaml", FOREST + "features: [morgan]")
+    odor("serve", "other")
+    chosen = odor.served()
+    odor.write("inbox/a.csv", "smiles,odor\nCCCCCC(C)OC(=O)C1CC1,fruity\n")
+    odor("run")
+    assert odor.one("SELECT experiment FROM served") == "other"
+    assert odor.served() != chosen
+    assert dict(odor.sql("SELECT experiment, state FROM standings").values) == {
+        "other": "up to date",
+        "predictor-curated": "stale",
+    }
+    odor("report")
+    assert "<td>predictor-curated</td><td>stale</td>" in (odor.root / "reports" / "report.html").read_text()
     with open_instance(odor.home) as instance:
-        run = instance.add_run(dg.DagsterRun("refresh", status=dg.DagsterRunStatus.STARTED, tags={PROCESS_TAG: "1@0"}))
-    with open_instance(odor.home) as instance:
-        assert instance.get_run_by_id(run.run_id).is_failure
+        partitions = instance.get_dynamic_partitions("curated_experiments")
+    assert ("other" in partitions, "predictor-curated" in partitions) == (False, True)

@@ -12,11 +12,15 @@ from scipy import sparse
 from odor_pipeline.models import losses
 from odor_pipeline.models.encodings import Harmonic
 from odor_pipeline.models.settings import Graph
+from odor_pipeline.targets.presence import Presence
 
 P = torch.tensor([[0.8, 0.1], [0.4, 0.02]])
 Y = torch.tensor([[1.0, 0.0], [1.0, 1.0]])
 TASK = SimpleNamespace(
-    y=Y.numpy(), inputs=SimpleNamespace(counts=sparse.csr_array(np.ones((2, 3), "f4"))), groups=np.ones(2)
+    target=Presence(),
+    y=Y.numpy(),
+    inputs=SimpleNamespace(counts=sparse.csr_array(np.ones((2, 3), "f4"))),
+    groups=np.ones(2),
 )
 BCE = [-(log(0.8) + log(0.4)) / 2, -(log(0.9) + log(0.02)) / 2]
 

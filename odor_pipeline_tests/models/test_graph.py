@@ -11,6 +11,7 @@ from odor_pipeline.models.graph_batches import BOND_TYPES
 from odor_pipeline.models.inputs import Inputs, Task
 from odor_pipeline.models.neighbourhoods import Batch
 from odor_pipeline.models.settings import Graph
+from odor_pipeline.targets.presence import Presence
 
 SMILES = ["S", "[Na+].[Cl-]", "CC/C=C\\CCO", "N#Cc1ccccc1", "CC(=O)[O-].[Na+]", "CSC", "C/C=C/C", "CCS"]
 INPUTS = Inputs.of([FEATURIZERS[name].matrix(featurize(name, SMILES)) for name in ("graph", "morgan")])
@@ -70,9 +71,11 @@ def test_learns_repeatably_and_predicts_alone_as_in_a_batch(encoding, network, l
         weight_decay=0,
     )
     rows = np.tile(np.arange(8), 16)
-    first, second = (graph.fit(settings, Task(INPUTS[rows], Y[rows], 0, groups=np.arange(2))) for _ in range(2))
+    first, second = (
+        graph.fit(settings, Task(Presence(), INPUTS[rows], Y[rows], 0, groups=np.arange(2))) for _ in range(2)
+    )
     np.testing.assert_equal(first, second)
-    model = graph.Model(settings.model_dump(), first)
+    model = graph.Model(settings, first, Presence())
     logits = model(INPUTS)[0]
     assert logits[Y == 1].mean() > logits[Y == 0].mean() + 1
     np.testing.assert_allclose(model(INPUTS[np.array([0])])[0][0], logits[0], atol=1e-4)
@@ -86,6 +89,6 @@ def test_early_stopping_keeps_the_best_epoch():
         return -abs(len(seen) - 3)
 
     settings = Graph(side_task=0, width=8, head=8, patience=2, epochs=10)
-    arrays = graph.fit(settings, Task(INPUTS, Y, 0, validation=(INPUTS, score)))
+    arrays = graph.fit(settings, Task(Presence(), INPUTS, Y, 0, validation=(INPUTS, score)))
     assert len(arrays["curve/bce"]) == 5 + 2 + 1
-    np.testing.assert_array_equal(graph.Model(settings.model_dump(), arrays)(INPUTS)[0], seen[2])
+    np.testing.assert_array_equal(graph.Model(settings, arrays, Presence())(INPUTS)[0], seen[2])

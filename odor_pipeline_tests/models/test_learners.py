@@ -7,13 +7,16 @@ from scipy import sparse
 from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.metrics import f1_score, roc_auc_score
 
-from odor_pipeline.models import calibration, forest, kernel, mlp, scaling
-from odor_pipeline.models.ensemble import calibrated
+from odor_pipeline.models import forest, kernel, mlp, scaling
+from odor_pipeline.models.ensemble import blended
 from odor_pipeline.models.inputs import Inputs, Task, prefixed
 from odor_pipeline.models.settings import Forest, Kernel, Mlp
 from odor_pipeline.models.similarity import Tanimoto
-from odor_pipeline.models.targets import sigmoid, softened
+from odor_pipeline.targets import calibration
+from odor_pipeline.targets.logistic import sigmoid, softened
+from odor_pipeline.targets.presence import Presence
 
+PRESENCE = Presence()
 RNG = np.random.default_rng(0)
 INPUTS = Inputs.of([RNG.normal(size=(300, 5)).astype("f4"), sparse.csr_array(RNG.poisson(0.3, (300, 9)).astype("f4"))])
 Y = (INPUTS.dense[:, :3] > 0.5).astype("f4")
@@ -25,27 +28,28 @@ def test_numpy_inference_agrees_with_torch():
     torch.manual_seed(0)
     network = mlp.network(X.shape[1], 3, Mlp(hidden=[16, 8]))
     network(torch.from_numpy(X))  # moves the batch norms' statistics
-    logits, _ = mlp.Model({}, prefixed(SCALER, "scaler") | mlp.folded(network))(INPUTS)
+    logits, _ = mlp.Model(Mlp(), prefixed(SCALER, "scaler") | mlp.folded(network), PRESENCE)(INPUTS)
     np.testing.assert_allclose(logits, network.eval()(torch.from_numpy(X)).detach(), atol=1e-3)
 
 
 def test_the_stored_forest_agrees_with_scikit_learn():
     trees = ExtraTreesRegressor(20, min_samples_leaf=3, random_state=0).fit(X[:200], Y[:200])
-    model = forest.Model({}, prefixed(SCALER, "scaler") | forest.flattened(trees, X[:200]) | {"targets": Y[:200]})
+    stored = prefixed(SCALER, "scaler") | forest.flattened(trees, X[:200]) | {"targets": Y[:200]}
+    model = forest.Model(Forest(), stored, PRESENCE)
     np.testing.assert_allclose(sigmoid(model(INPUTS)[0]), trees.predict(X), atol=0.01)
 
 
 def test_a_forest_on_many_rows_grows_small_trees_that_hold_every_row(monkeypatch):
     monkeypatch.setattr(forest, "MAX_ROWS", 80)
-    fitted = forest.fit(Forest(trees=30, feature_share=0.5), Task(INPUTS[np.arange(200)], Y[:200], 0))
+    fitted = forest.fit(Forest(trees=30, feature_share=0.5), Task(PRESENCE, INPUTS[np.arange(200)], Y[:200], 0))
     assert (len(fitted["feature"]) < 30 * 80, fitted["leaf_sizes"].sum()) == (True, 30 * 200)
-    assert roc_auc_score(Y[200:], forest.Model({}, fitted)(INPUTS[np.arange(200, 300)])[0]) > 0.9
+    assert roc_auc_score(Y[200:], forest.Model(Forest(), fitted, PRESENCE)(INPUTS[np.arange(200, 300)])[0]) > 0.9
 
 
 def test_the_kernel_model_learns_from_few_landmarks_and_masked_labels():
     settings, y = Kernel(landmarks=80), np.where(RNG.random(Y.shape) < 0.2, np.nan, Y)
-    fitted = kernel.fit(settings, Task(INPUTS[np.arange(200)], y[:200], 0))
-    assert roc_auc_score(Y[200:], kernel.Model(settings.model_dump(), fitted)(INPUTS[np.arange(200, 300)])[0]) > 0.9
+    fitted = kernel.fit(settings, Task(PRESENCE, INPUTS[np.arange(200)], y[:200], 0))
+    assert roc_auc_score(Y[200:], kernel.Model(settings, fitted, PRESENCE)(INPUTS[np.arange(200, 300)])[0]) > 0.9
 
 
 @given(arrays("f4", (4, 6), elements=st.integers(0, 12)))
@@ -74,7 +78,7 @@ def test_calibration_recovers_probabilities_and_ignores_a_useless_member():
     logits = np.stack([2 * truth + 3, RNG.normal(size=truth.shape)]).astype("f4")
     fitted = calibration.fit(logits, y, calibrate=True)
     assert fitted["blend"][0] > 0.9
-    assert np.abs(calibrated(fitted, logits) - sigmoid(truth)).mean() < 0.01
+    assert np.abs(sigmoid(blended(fitted, logits)) - sigmoid(truth)).mean() < 0.01
 
 
 @given(

@@ -6,7 +6,6 @@ import pytest
 
 import odor_pipeline
 from odor_pipeline import OdorError
-from odor_pipeline.serving.model_file import ModelFile
 from odor_pipeline.serving.screening import BATCH
 from odor_pipeline_tests.support import CASES
 
@@ -85,12 +84,3 @@ def test_predicting_imports_nothing_heavy():
         "print('heavy:', sorted({'dagster', 'torch', 'duckdb', 'sklearn'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).endswith("heavy: []\n")
-
-
-def test_damaged_and_newer_model_files(starter, tmp_path, monkeypatch):
-    (tmp_path / "cut.odor").write_bytes(starter.home.served().read_bytes()[:-9])
-    with pytest.raises(OdorError, match="damaged"):
-        odor_pipeline.predict("CCO", model=tmp_path / "cut.odor")
-    monkeypatch.setattr("odor_pipeline.serving.model_file.FORMAT", 0)
-    with pytest.raises(OdorError, match="upgrade"):
-        ModelFile.load(starter.home.served())

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from odor_pipeline.features.spectra import binned, checked_vector
-from odor_pipeline.serving.measurements import read_spectra
+from odor_pipeline.input_kinds import read_spectra
 from odor_pipeline.sources.spectra import parse_records
 from odor_pipeline_tests.support import CASES
 

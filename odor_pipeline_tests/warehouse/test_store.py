@@ -13,13 +13,14 @@ from odor_pipeline.warehouse.artifact import Artifact
 from odor_pipeline.warehouse.connection import snapshot
 from odor_pipeline.warehouse.sql import on_snapshot, on_warehouse
 from odor_pipeline.warehouse.store import Entry, Warehouse
+from odor_pipeline.warehouse.summary import Summary
 
 
 def put(warehouse, smiles, asset="spectra", inputs=None, blob=None):
     artifact = Artifact(
         {"spectra": pd.DataFrame([{"smiles": smiles, "replicates": 1, "vector": np.ones(2)}])}, blob=blob
     )
-    entry = Entry(asset, "", artifact.version, inputs or {}, {}, "code", f"recipe of {smiles}", {})
+    entry = Entry(asset, "", artifact.version, inputs or {}, {}, "code", f"recipe of {smiles}", Summary())
     warehouse.put(entry, artifact, "run")
     return entry
 
@@ -43,7 +44,7 @@ def test_versions_are_appended_idempotent_and_can_be_returned_to(warehouse):
 
 def test_ancestry_follows_the_making_that_agrees_with_the_rest(warehouse):
     for data in (put(warehouse, "old"), put(warehouse, "new")):
-        features = Entry("features", "", "same", {"spectra": data.version}, {}, "code", data.version, {})
+        features = Entry("features", "", "same", {"spectra": data.version}, {}, "code", data.version, Summary())
         warehouse.put(features, Artifact(), "run")
     model = put(warehouse, "model", "model", {"features": "same", "spectra": data.version})
     assert warehouse.ancestry(model) == [model, features, data]

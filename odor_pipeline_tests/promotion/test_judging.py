@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from odor_pipeline.steps.judging import followed, judge
+from odor_pipeline.promotion.judging import followed, judge
 from odor_pipeline.warehouse.decisions import Decision, served_stack
 
 
@@ -9,7 +9,7 @@ def model(version, score, decision="promoted", basis="published", **files):
 
 
 def verdict(log, candidate, **accepted):
-    found, _ = judge(log, candidate, 0.005, accepted)
+    found = judge(log, candidate, 0.005, set(accepted.items())).decision
     return found and found.decision
 
 
@@ -19,8 +19,8 @@ def test_the_margin_is_from_the_best_so_that_losses_cannot_add_up():
 
 
 def test_a_refusal_names_only_new_and_edited_files():
-    found, _ = judge([model("a", 0.9, old="1", edited="1")], model("b", 0.8, old="1", edited="2", new="1"), 0.005, {})
-    assert "set aside edited, new;" in found.reason
+    log, candidate = [model("a", 0.9, old="1", edited="1")], model("b", 0.8, old="1", edited="2", new="1")
+    assert "set aside edited, new;" in judge(log, candidate, 0.005, set()).decision.reason
 
 
 def test_an_overruling_sets_a_new_standard():
@@ -44,8 +44,8 @@ def test_choosing_an_older_model_stands_until_there_is_a_newer_one():
 
 def test_files_are_not_blamed_for_a_fall_that_came_before_them():
     log = [model("a", 0.9, helpful="1"), model("b", 0.88, "refused")]
-    assert judge(log, model("c", 0.88, good="1"), 0.005, {})[1] == {}
-    assert judge(log, model("c", 0.8, bad="1"), 0.005, {})[1] == {"bad": "1"}
+    assert judge(log, model("c", 0.88, good="1"), 0.005, set()).set_aside == {}
+    assert judge(log, model("c", 0.8, bad="1"), 0.005, set()).set_aside == {"bad": "1"}
 
 
 def test_a_rollback_uncovers_the_model_before():

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.optimize import minimize
 
-from odor_pipeline.models.ensemble import calibrated
-from odor_pipeline.models.inputs import Arrays
-from odor_pipeline.models.targets import logit, prior, sigmoid
+from odor_pipeline.models.ensemble import blended
+from odor_pipeline.models.target import Arrays
+from odor_pipeline.targets.logistic import logit, prior, sigmoid
 
 MAX_ROWS = 10_000  # more add nothing to a handful of weights
 
@@ -20,7 +20,7 @@ def fit(logits: np.ndarray, y: np.ndarray, calibrate: bool) -> Arrays:
         weights /= weights.sum()
     arrays = {"blend": weights, "slope": slope, "intercept": intercept}
     arrays = {name: values.astype(np.float32) for name, values in arrays.items()}
-    p = calibrated(arrays, logits)
+    p = sigmoid(blended(arrays, logits))
     # A calibrated probability is a second, less noisy estimate of the label, which steadies rare descriptors.
     expected = (y + p) / 2 if calibrate else y
     thresholds = [best_threshold(*column) for column in zip(p.T, expected.T)]

@@ -1,4 +1,4 @@
-"""Training targets from labels (rows, descriptors) of 1, 0, or NaN where no source could have said."""
+"""Rates and logits of labels (rows, descriptors) of 1, 0, or NaN where no source could have said."""
 
 import numpy as np
 

@@ -1,0 +1,70 @@
+"""Stage 6: held-out scores, and the comparison of all experiments."""
+
+import dagster as dg
+
+from odor_pipeline.defs import training
+from odor_pipeline.defs.options import LAST, OTHER_SERVED, SERVED_MODEL, options
+from odor_pipeline.defs.partitions import PARTITIONS
+from odor_pipeline.defs.resources import Results, WarehouseResource
+from odor_pipeline.steps import comparison, experiments
+
+
+@dg.asset(group_name="evaluation", deps=["structure_model"], **options(experiments.structure_scores, SERVED_MODEL))
+def structure_scores(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    """The structure model's held-out scores, with intervals, and its card. Its version is a prediction's
+    `model_version`.
+    """
+    yield from warehouse.materialize(context, experiments.structure_scores)
+
+
+@dg.asset(group_name="evaluation", deps=["spectrum_model"], **options(experiments.spectrum_scores, OTHER_SERVED))
+def spectrum_scores(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    """The spectrum model's held-out scores, with intervals, and its card."""
+    yield from warehouse.materialize(context, experiments.spectrum_scores)
+
+
+@dg.asset(group_name="evaluation", deps=["qcm_models"], **options(experiments.qcm_scores, OTHER_SERVED))
+def qcm_scores(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    """Each sensor array's model's held-out scores, with intervals, and its card."""
+    yield from warehouse.materialize(context, experiments.qcm_scores)
+
+
+@dg.asset(group_name="evaluation", deps=["routine_models"], **options(experiments.routine_scores))
+def routine_scores(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    """The held-out scores of the experiments that `settings.yaml` lists."""
+    yield from warehouse.materialize(context, experiments.routine_scores)
+
+
+@dg.asset(
+    group_name="evaluation",
+    deps=[training.benchmark_models],
+    partitions_def=PARTITIONS["benchmark"],
+    **options(experiments.benchmark_scores),
+)
+def benchmark_scores(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    """One partition is the held-out scores of an experiment on a benchmark."""
+    yield from warehouse.materialize(context, experiments.benchmark_scores)
+
+
+@dg.asset(
+    group_name="evaluation",
+    deps=[training.curated_models],
+    partitions_def=PARTITIONS["curated"],
+    **options(experiments.curated_scores),
+)
+def curated_scores(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    """One partition is the held-out scores of an experiment on `curated`."""
+    yield from warehouse.materialize(context, experiments.curated_scores)
+
+
+@dg.asset(
+    group_name="evaluation",
+    deps=[structure_scores, spectrum_scores, qcm_scores, routine_scores, benchmark_scores, curated_scores],
+    **options(comparison.leaderboard, LAST),
+)
+def leaderboard(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    """One row is an experiment that has run: its main scores, and whether they are stale.
+
+    Compare only those on the same data set and split.
+    """
+    yield from warehouse.materialize(context, comparison.leaderboard)

@@ -1,0 +1,91 @@
+"""What an asset's page shows of its results."""
+
+from collections.abc import Sequence
+
+import dagster as dg
+import pandas as pd
+
+from odor_pipeline.steps.execution import Outcome
+from odor_pipeline.warehouse import schema
+from odor_pipeline.warehouse.artifact import fingerprint
+from odor_pipeline.warehouse.keys import TRAINING
+from odor_pipeline.warehouse.models import is_model, training_version
+from odor_pipeline.warehouse.store import Entry, Warehouse
+
+Metadata = dict[str, dg.MetadataValue | int | float | str]
+
+MAIN_METRICS = ["macro_auroc", "macro_auprc", "micro_f1"]
+PREVIEW_ROWS = {"standings": 500}  # 10 of any other table
+
+
+def data_version(entries: Sequence[Entry]) -> str:
+    """The version of its one result or, for an asset that holds several experiments, a hash of theirs."""
+    return entries[0].version if len(entries) == 1 else fingerprint([entry.version for entry in entries])
+
+
+def column_schema(table: str) -> dg.TableSchema:
+    return dg.TableSchema([dg.TableColumn(name, kind) for name, kind in schema.columns(table).items()])
+
+
+def describe(warehouse: Warehouse, outcomes: Sequence[Outcome], table: str | None) -> Metadata:
+    metadata: Metadata = {}
+    for outcome in outcomes:
+        entry = outcome.entry
+        own: Metadata = {name: value for name, value in entry.summary.figures.items() if value is not None}
+        if is_model(entry):
+            own = _scores_and_curves(warehouse, entry) | own
+        elif entry.asset == TRAINING and len(learning := warehouse.table("learning_curves", entry.version)):
+            own = {"curves": _curves(learning, None)} | own
+        elif served := entry.summary.figures.get("model_version"):
+            own = _scores_and_curves(warehouse, warehouse.resolve(str(served))) | own
+        if entry.summary.note:
+            own["note"] = entry.summary.note
+        if entry.partition_key:
+            own["experiment"] = entry.partition_key
+        if table:
+            own |= _preview(warehouse, table, entry.version)
+        if entry.config:
+            own["settings"] = dg.MetadataValue.json(entry.config)
+        prefix = f"{entry.partition_key}: " if len(outcomes) > 1 else ""
+        metadata |= {prefix + name: value for name, value in own.items()}
+    if not outcomes:
+        metadata["note"] = "it holds no experiment at present"
+    return metadata | {"reused": dg.MetadataValue.bool(not any(outcome.computed for outcome in outcomes))}
+
+
+def _curves(learning: pd.DataFrame, reliability: pd.DataFrame | None) -> dg.MetadataValue:
+    from odor_pipeline.reports import accuracy, drawing
+
+    return dg.MetadataValue.md(f"![Curves]({drawing.data_uri(accuracy.curves(learning, reliability), dpi=70)})")
+
+
+def _scores_and_curves(warehouse: Warehouse, evaluation: Entry) -> Metadata:
+    scores = warehouse.table("metrics", evaluation.version)[["metric", "value", "low", "high"]]
+    main = scores[scores.metric.isin(MAIN_METRICS)].round(4).to_dict("records")
+    learning = warehouse.table("learning_curves", training_version(evaluation))
+    return {
+        "accuracy": dg.MetadataValue.table([dg.TableRecord(row) for row in main], _schema_of(list(scores))),
+        "curves": _curves(learning, warehouse.table("reliability", evaluation.version)),
+    }
+
+
+def _schema_of(columns: list[str]) -> dg.TableSchema:
+    return dg.TableSchema([dg.TableColumn(name, "TEXT" if name == "metric" else "DOUBLE") for name in columns])
+
+
+def _preview(warehouse: Warehouse, table: str, version: str) -> Metadata:
+    columns = schema.columns(table)
+    cells = [
+        f'round("{name}", 4)::TEXT AS "{name}"' if kind == "DOUBLE" else f'left("{name}"::TEXT, 80) AS "{name}"'
+        for name, kind in columns.items()
+    ]
+    rows = warehouse.rows(
+        f"SELECT {', '.join(cells)}, count(*) OVER () AS row_count FROM history.{table} "
+        f"WHERE version = ? ORDER BY position LIMIT {PREVIEW_ROWS.get(table, 10)}",
+        version,
+    )
+    records = [dg.TableRecord({name: row[name] or "" for name in columns}) for row in rows]
+    return {
+        "dagster/row_count": rows[0]["row_count"] if rows else 0,
+        "preview": dg.MetadataValue.table(records, column_schema(table)),
+    }

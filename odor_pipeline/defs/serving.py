@@ -1,0 +1,39 @@
+"""Stage 7: promotion, and the files that `odor predict` reads."""
+
+import dagster as dg
+
+from odor_pipeline.defs import evaluation
+from odor_pipeline.defs.options import OTHER_SERVED, SERVED_MODEL, options
+from odor_pipeline.defs.resources import Results, WarehouseResource
+from odor_pipeline.steps import serving
+
+
+@dg.asset(
+    group_name="serving",
+    deps=["structure_model", evaluation.structure_scores],
+    **options(serving.served_model, SERVED_MODEL),
+)
+def served_model(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    """The model that `odor predict` uses. A retrained one takes its place only if it scores about as well.
+
+    A refusal sets the new inbox files aside and ends the run. The next refresh goes on without them.
+    """
+    yield from warehouse.materialize(context, serving.served_model)
+
+
+@dg.asset(
+    group_name="serving",
+    deps=["spectrum_model", evaluation.spectrum_scores],
+    **options(serving.served_spectrum, OTHER_SERVED),
+)
+def served_spectrum(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    """The model that `odor predict --spectrum` uses. A retrained one takes its place only if it scores about as
+    well.
+    """
+    yield from warehouse.materialize(context, serving.served_spectrum)
+
+
+@dg.asset(group_name="serving", deps=["qcm_models", evaluation.qcm_scores], **options(serving.served_qcm, OTHER_SERVED))
+def served_qcm(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    """One row is a sensor array's model, which `odor predict --qcm` uses."""
+    yield from warehouse.materialize(context, serving.served_qcm)

@@ -1,0 +1,88 @@
+"""Stage 1: the pinned sources, and the user's own files."""
+
+import dagster as dg
+
+from odor_pipeline.defs.options import OTHER_SERVED, SERVED_MODEL, options
+from odor_pipeline.defs.resources import Results, WarehouseResource
+from odor_pipeline.sources.download import SOURCES
+from odor_pipeline.steps import sources
+
+
+def _credited(text: str, source: str) -> str:
+    return f"{text} Credit: {SOURCES[source].credit}. Licence: {SOURCES[source].licence}."
+
+
+@dg.asset(
+    group_name="sources",
+    description=_credited("One row is an entry of the GoodScents catalogue.", "goodscents"),
+    **options(sources.raw_goodscents, SERVED_MODEL),
+)
+def raw_goodscents(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    yield from warehouse.materialize(context, sources.raw_goodscents)
+
+
+@dg.asset(
+    group_name="sources",
+    description=_credited("One row is an entry of one of Leffingwell's two tables.", "leffingwell"),
+    **options(sources.raw_leffingwell, SERVED_MODEL),
+)
+def raw_leffingwell(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    yield from warehouse.materialize(context, sources.raw_leffingwell)
+
+
+@dg.asset(
+    group_name="sources",
+    description=_credited("One row is an entry of Arctander's handbook.", "arctander"),
+    **options(sources.raw_arctander, SERVED_MODEL),
+)
+def raw_arctander(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    yield from warehouse.materialize(context, sources.raw_arctander)
+
+
+@dg.asset(
+    group_name="sources",
+    description=_credited("One row is a row of OpenPOM's benchmark table.", "openpom"),
+    **options(sources.raw_openpom, SERVED_MODEL),
+)
+def raw_openpom(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    yield from warehouse.materialize(context, sources.raw_openpom)
+
+
+@dg.asset(
+    group_name="sources",
+    description=_credited("One row is a 70 eV electron-ionisation spectrum.", "massbank"),
+    **options(sources.raw_massbank, OTHER_SERVED),
+)
+def raw_massbank(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    yield from warehouse.materialize(context, sources.raw_massbank)
+
+
+@dg.asset(
+    group_name="sources",
+    description=_credited("One row is a run of a sensor array.", "qcm"),
+    **options(sources.raw_qcm, OTHER_SERVED),
+)
+def raw_qcm(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    yield from warehouse.materialize(context, sources.raw_qcm)
+
+
+@dg.asset(
+    group_name="sources",
+    deps=[raw_goodscents, raw_leffingwell, raw_arctander, raw_openpom],
+    **options(sources.starter, SERVED_MODEL),
+)
+def starter(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    """One row is a well-known odorant, model-labelled. It stands in while the four catalogues are empty."""
+    yield from warehouse.materialize(context, sources.starter)
+
+
+CATALOGUES = [raw_goodscents, raw_leffingwell, raw_arctander, raw_openpom, starter]
+
+
+@dg.asset(group_name="sources", deps=CATALOGUES, **options(sources.inbox, SERVED_MODEL))
+def inbox(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    """One row is a file of the user's labels, spectra or QCM measurements.
+
+    The catalogues resolve its names and CAS numbers. Files that a refusal has set aside are listed, and not read.
+    """
+    yield from warehouse.materialize(context, sources.inbox)

@@ -1,0 +1,121 @@
+"""Stage 5: fitted models and their held-out predictions."""
+
+import dagster as dg
+
+from odor_pipeline.defs import analysis, cleaning, features, sources
+from odor_pipeline.defs.options import OTHER_SERVED, SERVED_MODEL, options
+from odor_pipeline.defs.partitions import PARTITIONS, SPECS
+from odor_pipeline.defs.resources import Results, WarehouseResource
+from odor_pipeline.errors import OdorError
+from odor_pipeline.steps import experiments
+from odor_pipeline.steps.state import Place, State
+
+# What each asset depends on while it holds no experiment, or a file has a mistake that its step will report.
+_USUAL_INPUTS: dict[Place, set[str]] = {
+    "structure": {"curated", "curated_hume", "curated_fps"},
+    "spectrum": {"curated", "curated_spectra", "raw_massbank"},
+    "qcm": {"curated", "qcm_vectors"},
+    "routine": set(),
+}
+
+
+def _inputs(state: State, place: Place) -> list[str]:
+    try:
+        held = [state.catalogue[name] for name in state.held_in(place)]
+    except OdorError:
+        held = []
+    return sorted({asset for each in held for asset in experiments.inputs_of(each)} or _USUAL_INPUTS[place])
+
+
+def refreshed_models(state: State) -> list[dg.AssetsDefinition]:
+    """The models that a refresh trains. Each depends on just what this home's experiment for it reads."""
+
+    @dg.asset(
+        group_name="training",
+        deps=_inputs(state, "structure"),
+        **options(experiments.structure_model, SERVED_MODEL),
+    )
+    def structure_model(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+        """The candidate for `odor predict`: an ensemble that predicts odor descriptors from a structure.
+
+        It is the experiment `predictor-curated`, or the one that `odor serve` last chose.
+        """
+        yield from warehouse.materialize(context, experiments.structure_model)
+
+    @dg.asset(
+        group_name="training",
+        deps=_inputs(state, "spectrum"),
+        **options(experiments.spectrum_model, OTHER_SERVED),
+    )
+    def spectrum_model(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+        """The candidate for `odor predict --spectrum`: the experiment `predictor-spectra`."""
+        yield from warehouse.materialize(context, experiments.spectrum_model)
+
+    @dg.asset(group_name="training", deps=_inputs(state, "qcm"), **options(experiments.qcm_models, OTHER_SERVED))
+    def qcm_models(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+        """A candidate for `odor predict --qcm` for each sensor array that has measured 40 labelled compounds."""
+        yield from warehouse.materialize(context, experiments.qcm_models)
+
+    @dg.asset(group_name="training", deps=_inputs(state, "routine"), **options(experiments.routine_models))
+    def routine_models(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+        """The other experiments that each refresh keeps up to date, by `settings.yaml`: by default, two studies."""
+        yield from warehouse.materialize(context, experiments.routine_models)
+
+    return [structure_model, spectrum_model, qcm_models, routine_models]
+
+
+@dg.asset(
+    group_name="training",
+    deps=[
+        SPECS["benchmark"],
+        *cleaning.BENCHMARKS,
+        features.benchmark_hume,
+        features.benchmark_fps,
+        features.benchmark_graphs,
+        features.benchmark_mordred,
+        features.benchmark_spectra,
+        analysis.benchmark_groups,
+        sources.raw_goodscents,
+        sources.raw_leffingwell,
+    ],
+    partitions_def=PARTITIONS["benchmark"],
+    **options(experiments.benchmark_models),
+)
+def benchmark_models(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    """One partition is an experiment on a benchmark: its model or SVMs, and their held-out predictions. It reads
+    only those of the inputs that its settings name.
+
+    Materialize all, on the whole graph, starts a backfill of every partition: hours for the built-in experiments. The
+    job `refresh` starts none of them.
+    """
+    yield from warehouse.materialize(context, experiments.benchmark_models)
+
+
+@dg.asset(
+    group_name="training",
+    deps=[
+        SPECS["curated"],
+        cleaning.curated,
+        features.curated_hume,
+        features.curated_fps,
+        features.curated_graphs,
+        features.curated_mordred,
+        features.curated_spectra,
+        features.qcm_vectors,
+        analysis.curated_groups,
+        sources.raw_goodscents,
+        sources.raw_leffingwell,
+        sources.raw_massbank,
+        sources.starter,
+    ],
+    partitions_def=PARTITIONS["curated"],
+    **options(experiments.curated_models),
+)
+def curated_models(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    """One partition is an experiment on `curated`: its model or SVMs, and their held-out predictions. It reads only
+    those of the inputs that its settings name.
+
+    Materialize all, on the whole graph, starts a backfill of every partition: hours for the built-in experiments. The
+    job `refresh` starts none of them.
+    """
+    yield from warehouse.materialize(context, experiments.curated_models)

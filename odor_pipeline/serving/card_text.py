@@ -1,0 +1,57 @@
+"""The model card, as Markdown."""
+
+from odor_pipeline.models.settings import ModelSettings
+from odor_pipeline.serving import domain
+from odor_pipeline.serving.card import STARTER_NOTICE, Card
+
+
+def model_card(card: Card) -> str:
+    settings = card.settings
+    members = ", ".join(member.family for member in settings.members)
+    lines = [
+        f"# Model {card.model_version}",
+        "",
+        f"Experiment `{card.experiment}` ({members}) predicts {len(card.descriptors)} odor descriptors from a "
+        f"{settings.input} input. Its data set is `{settings.dataset}`, with {card.molecules:,} molecules.",
+        "",
+        "## Data and licences",
+        "",
+        *(f"- {name}: {credit}" for name, credit in card.credits.items()),
+        "",
+        f"This model was {STARTER_NOTICE}."
+        if card.starter
+        else "**These data are not licensed for commercial use.** This file holds their molecules and labels.",
+        "",
+        f"## Held-out accuracy ({settings.split} split)",
+        "",
+        "| Metric | Value | 95% interval |",
+        "|---|---|---|",
+        *(
+            f"| {name} | {value:.4f} | {'' if low is None else f'{low:.4f} to {high:.4f}'} |"
+            for name, (value, low, high) in card.metrics.items()
+        ),
+        "",
+        "## Limits",
+        "",
+        "- A probability is the chance that a catalogue would record the word. It is not an intensity.",
+        "- Concentration, impurities and safety are not modelled.",
+        *(f"- {limit}" for limit in _limits(settings)),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _limits(settings: ModelSettings) -> list[str]:
+    if settings.input != "structure":
+        return ["It was validated on pure compounds only. How well it does on mixtures is unknown."]
+    if "stereo" in settings.features:
+        stereo = "Stereoisomers get different predictions, but the data have few pairs to learn the difference from."
+    elif {"graph", "hume"} & set(settings.features):
+        stereo = "It cannot usefully tell stereoisomers apart: only a few of its inputs differ between them."
+    else:
+        stereo = "It cannot tell stereoisomers apart."
+    return [
+        stereo,
+        f"`in_domain` is false below a similarity of {domain.MIN_SIMILARITY} to the nearest known odorant, above "
+        f"{domain.MAX_HEAVY_ATOMS} heavy atoms or {domain.MAX_DONORS} hydrogen-bond donors, and for metals.",
+        "Salts and mixtures are flagged. They are read as one structure, which says little about a blend.",
+    ]

@@ -1,0 +1,50 @@
+"""Steps that make the data sets."""
+
+import pandas as pd
+
+from odor_pipeline.curation import recipes
+from odor_pipeline.steps.sources import dataset_artifact, pinned_records
+from odor_pipeline.steps.step import Check, Given, NoConfig, step
+from odor_pipeline.warehouse.artifact import Artifact
+
+PUBLISHED_SIZE = Check("published_size", "It has as many molecules and descriptors as were published.", blocking=True)
+
+
+def _of_size(artifact: Artifact, **expected: int) -> Artifact:
+    found = artifact.summary.figures
+    wrong = [f"{found[what]:,} {what}, not {count:,}" for what, count in expected.items() if found[what] != count]
+    if wrong:
+        artifact.summary.faults[PUBLISHED_SIZE.name] = "; ".join(wrong)
+    return artifact
+
+
+@step("molecules", checks=[PUBLISHED_SIZE], published=True)
+def gslf(given: Given[NoConfig]) -> Artifact:
+    dataset = recipes.gslf(given.table("records", "raw_goodscents", "raw_leffingwell"))
+    return _of_size(dataset_artifact("gslf", dataset), molecules=5788, descriptors=154, labels=26042)
+
+
+@step("molecules", checks=[PUBLISHED_SIZE], published=True)
+def openpom(given: Given[NoConfig]) -> Artifact:
+    dataset = recipes.openpom(given.table("records", "raw_openpom"))
+    return _of_size(dataset_artifact("openpom", dataset), molecules=4983, descriptors=138)
+
+
+@step("molecules", checks=[PUBLISHED_SIZE], published=True)
+def leffingwell(given: Given[NoConfig]) -> Artifact:
+    dataset = recipes.leffingwell(given.table("records", "raw_leffingwell"))
+    return _of_size(dataset_artifact("leffingwell", dataset), molecules=3523, descriptors=113)
+
+
+@step("molecules")
+def curated(given: Given[NoConfig]) -> Artifact:
+    records = pd.concat([pinned_records(given), given.table("records", "inbox")], ignore_index=True)
+    dataset = recipes.curated(records)
+    new = recipes.new_descriptors(records, dataset)
+    artifact = dataset_artifact("curated", dataset, new_descriptors=new)
+    if len(new):
+        artifact.summary.note = "new descriptors, with their molecules: " + ", ".join(
+            f"{row.descriptor} ({row.molecules}{'' if row.learned else ', too few to learn'})"
+            for row in new.nlargest(20, "molecules").itertuples()
+        )
+    return artifact

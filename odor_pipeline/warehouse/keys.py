@@ -1,0 +1,19 @@
+"""The names that results are stored under."""
+
+from typing import NamedTuple
+
+# An experiment has two results, with its name as their partition, whichever of Dagster's assets made them.
+TRAINING, EVALUATION = "training", "evaluation"
+
+
+class Key(NamedTuple):
+    asset: str
+    partition: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.asset}[{self.partition}]" if self.partition else self.asset
+
+    @classmethod
+    def parse(cls, written: str) -> "Key":
+        asset, _, partition = written.removesuffix("]").partition("[")
+        return cls(asset, partition)
