@@ -45,9 +45,10 @@ def ranking(y: np.ndarray, p: np.ndarray, weights: np.ndarray) -> tuple[np.ndarr
 
 
 def f1(y: np.ndarray, answer: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each descriptor's F1, NaN where it has no positive, and F1 over all cells."""
+    """Each descriptor's F1, and F1 over all cells. With no positive, it is 0 after a false alarm, and else NaN."""
     hits, positives, calls = (cells.T @ weights for cells in (answer & (y == 1), y == 1, answer & np.isfinite(y)))
-    each = np.where(positives > 0, 2 * hits / np.maximum(positives + calls, 1), np.nan)
+    only_false_alarms = (positives[:, :1] == 0) & (calls > 0)
+    each = np.where((positives > 0) | only_false_alarms, 2 * hits / np.maximum(positives + calls, 1), np.nan)
     return each, 2 * hits.sum(0) / np.maximum((positives + calls).sum(0), 1)
 
 

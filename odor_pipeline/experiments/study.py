@@ -42,8 +42,8 @@ class Studied(BaseModel):
 
 @dataclass
 class Answers:
-    """For cohort number `c`, the arrays are `c/y` (molecules, scored questions), `c/fold` (repeats, molecules), and
-    the held-out answers `c/<representation>/<svm>` (repeats, molecules, scored questions)."""
+    """For cohort number `c`, the arrays are the labels `c/y` (molecules, scored questions), and the
+    held-out answers `c/<representation>/<svm>` (repeats, molecules, scored questions)."""
 
     cohorts: list[Studied]
     arrays: Arrays
@@ -78,7 +78,7 @@ def answer(name: str, study: Study, materials: Materials) -> Answers:
         if y.size:
             count = min(study.folds, len(y))
             folds = np.array([splits.stratified(y, count, study.seed + repeat) for repeat in range(study.repeats)])
-            answers.arrays |= {f"{index}/y": y, f"{index}/fold": folds}
+            answers.arrays[f"{index}/y"] = y
             tasks += [
                 _Fold(index, representation, repeat, fold == number)
                 for repeat, fold in enumerate(folds)
@@ -167,13 +167,8 @@ def _scores(answers: Answers) -> pd.DataFrame:
             values = np.full((len(scored), len(SCORES)), np.nan)
             if scored.any():
                 y, repeats = answers.arrays[f"{index}/y"], answers.arrays[f"{index}/{representation}/{kind}"]
-                values[scored] = metrics.mean(
-                    [
-                        _rates(y[fold == number], given[fold == number])
-                        for fold, given in zip(answers.arrays[f"{index}/fold"], repeats)
-                        for number in np.unique(fold)
-                    ]
-                )
+                # A repeat's folds are pooled: alone, one with no positive would hide its false alarms.
+                values[scored] = metrics.mean([_rates(y, given) for given in repeats])
             for question, own in zip(cohort.questions, values):
                 rows.append((cohort.name, representation, kind, *question.model_dump().values(), *own))
     columns = ["cohort", "representation", "svm", *Question.model_fields, *SCORES]
@@ -181,7 +176,7 @@ def _scores(answers: Answers) -> pd.DataFrame:
 
 
 def _rates(y: np.ndarray, answer: np.ndarray) -> np.ndarray:
-    """(questions, SCORES); NaN where there is no positive, or no negative."""
+    """(questions, SCORES)."""
     once = np.ones((len(y), 1))
     with np.errstate(invalid="ignore"):
         return np.c_[

@@ -44,3 +44,8 @@ def test_paired_tests():
     (row,) = paired_tests(scores).itertuples()
     assert (row.difference, row.effect_size, row.p) == approx((0.2, 2, ttest_rel(scores.a, scores.b).pvalue))
     assert holm(np.array([0.04, 0.01, 0.03])).tolist() == approx([0.06, 0.03, 0.06])
+
+
+def test_false_alarms_count_in_a_fold_with_no_positive():
+    each, _ = metrics.f1(np.zeros((2, 2)), np.array([[True, False], [False, False]]), np.ones((2, 1)))
+    np.testing.assert_array_equal(each[:, 0], [0, np.nan])
