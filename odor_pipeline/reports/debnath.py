@@ -36,7 +36,8 @@ def blocks(warehouse: Warehouse) -> Iterator[Block]:
                 figures.elbow_curves(curves),
                 figures.radars(shares[shares.cohort == cohort]),
             ]
-        text = "Each line of a radar chart is a cluster's share of the molecules that have each top descriptor."
+        text = "Each line of a radar chart is a cluster's share of the molecules that have each top descriptor, "
+        text += "in the colour that the cluster has in its dendrogram."
         yield Block(f"Feature space of {cohort} (Figures 4 and 7)", text, figures=drawn, folded=cohort != "spectra")
     vectors = warehouse.frame("FROM word_vectors WHERE dataset = 'curated' AND vector IS NOT NULL")
     if len(vectors):

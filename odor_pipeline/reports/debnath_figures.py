@@ -11,6 +11,8 @@ from odor_pipeline.reports.drawing import panels
 from odor_pipeline.semantics import groups
 from odor_pipeline.sources.qcm import Run
 
+CLUSTER_COLOURS = [*(f"C{number}" for number in range(10)), "black", "gold"]
+
 
 def descriptor_counts(labels: pd.DataFrame) -> Figure:
     counts = labels.descriptor.value_counts().head(90)
@@ -95,11 +97,24 @@ def odor_wheel(vectors: pd.DataFrame, group_of: dict[str, int]) -> Figure:
     return figure
 
 
+def _cluster_colour(cluster: int) -> str:
+    return CLUSTER_COLOURS[cluster - 1]
+
+
+def _node_colours(tree: np.ndarray, count: int) -> list[str]:
+    """Each leaf's, and then each merge's: that of its cluster, or grey if it joins two."""
+    colours = [_cluster_colour(cluster) for cluster in hierarchy.fcluster(tree, count, "maxclust")]
+    for left, right in tree[:, :2].astype(int):
+        colours.append(colours[left] if colours[left] == colours[right] else "#bbbbbb")
+    return colours
+
+
 def dendrograms(scores: pd.DataFrame, elbows: pd.DataFrame) -> Figure:
     figure, axes = panels(scores.representation.nunique(), size=(3.6, 2.4))
     for axis, (name, rows) in zip(axes, scores.groupby("representation", sort=False)):
         tree, count = ward_tree(rows.scores), elbows.clusters[elbows.chosen & (elbows.representation == name)].item()
-        hierarchy.dendrogram(tree, 40, "lastp", color_threshold=tree[1 - count, 2], no_labels=True, ax=axis)
+        colours = _node_colours(tree, count)
+        hierarchy.dendrogram(tree, 40, "lastp", link_color_func=colours.__getitem__, no_labels=True, ax=axis)
         axis.set(title=f"{name}: {count} clusters", ylabel="Ward distance")
     return figure
 
@@ -114,12 +129,15 @@ def elbow_curves(elbows: pd.DataFrame) -> Figure:
 
 
 def radars(shares: pd.DataFrame) -> Figure:
-    figure, axes = panels(shares.representation.nunique(), size=(3.6, 3.1), projection="polar")
+    figure, axes = panels(shares.representation.nunique(), size=(3.6, 3.5), projection="polar")
     for axis, (name, rows) in zip(axes, shares.groupby("representation", sort=False)):
         table = rows.pivot(index="descriptor", columns="cluster", values="share")
         angles = np.linspace(0, 2 * np.pi, len(table) + 1)
         for cluster in table:
-            axis.plot(angles, np.r_[table[cluster], table[cluster].iloc[0]], linewidth=1.2)
+            closed = np.r_[table[cluster], table[cluster].iloc[0]]
+            axis.plot(angles, closed, linewidth=1.2, color=_cluster_colour(cluster), label=str(cluster))
+        style = {"frameon": False, "fontsize": 8, "handlelength": 1, "columnspacing": 1}
+        axis.legend(title="cluster", loc="upper center", bbox_to_anchor=(0.5, -0.1), ncols=6, **style)
         axis.set_xticks(angles[:-1], table.index)
         axis.tick_params(axis="y", labelsize=6)
         axis.set_title(name, weight="bold")
