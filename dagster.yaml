@@ -16,3 +16,9 @@ storage:
 run_launcher:
   module: odor_pipeline.defs.processes
   class: RunLauncher
+# Dagster would keep the ticks that fail or launch a run for ever.
+retention:
+  sensor:
+    purge_after_days: 7
+  schedule:
+    purge_after_days: 90

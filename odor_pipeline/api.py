@@ -72,9 +72,9 @@ def predict_qcm(path: str | Path, *, model: str | Path | None = None) -> "pd.Dat
 
 def query(sql: str) -> "pd.DataFrame":
     """Query a snapshot of the warehouse, so that however long it takes, no refresh waits for it."""
-    from odor_pipeline.warehouse.sql import on_snapshot
+    from odor_pipeline.warehouse.sql import query as answer
 
-    return on_snapshot(Home.current(), sql).to_pandas()
+    return answer(Home.current(), sql).to_pandas()
 
 
 def snapshot() -> Path:

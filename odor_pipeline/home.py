@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import quote
 
 
@@ -44,13 +45,19 @@ class Home:
         return self.root / name
 
 
-def stamp(path: Path) -> tuple[int, int, int] | None:
+class Stamp(NamedTuple):
+    inode: int
+    size: int
+    changed_ns: int  # ctime: unlike mtime, no copy can set it back
+
+
+def stamp(path: Path) -> Stamp | None:
     """Changes whenever the file does, so that what is known of its content can be kept. None if it is absent."""
     try:
         status = path.stat()
     except OSError:
         return None
-    return status.st_ino, status.st_size, status.st_ctime_ns  # unlike mtime, no copy can set ctime back
+    return Stamp(status.st_ino, status.st_size, status.st_ctime_ns)
 
 
 @contextmanager

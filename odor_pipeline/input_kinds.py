@@ -11,7 +11,7 @@ import numpy as np
 from odor_pipeline.curation.identifiers import Directory
 from odor_pipeline.errors import OdorError
 from odor_pipeline.features import qcm, spectra
-from odor_pipeline.features.molecular import FEATURIZERS, featurize
+from odor_pipeline.features.molecular import matrix_of
 from odor_pipeline.features.signatures import PROBE_MOLECULES, Signature, signature
 from odor_pipeline.sources import columns
 from odor_pipeline.sources import qcm as qcm_files
@@ -49,7 +49,7 @@ class Structure(InputKind):
 
     def signatures(self, features: Sequence[str]) -> dict[str, Signature]:
         used = sorted({*features, "morgan"})  # neighbours are found on Morgan counts
-        return {name: signature(FEATURIZERS[name].matrix(featurize(name, PROBE_MOLECULES))) for name in used}
+        return {name: signature(matrix_of(name, PROBE_MOLECULES)) for name in used}
 
 
 @dataclass(frozen=True)
@@ -69,6 +69,7 @@ class Measured(InputKind):
 
     measurement: str
     notice = PURE_ONLY
+    splits = ("skeleton", "hash", "scaffold")  # stereoisomers share a spectrum, and so must share a fold
     min_positives: int  # that a descriptor needs among the measured molecules
 
     @abstractmethod

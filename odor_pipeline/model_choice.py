@@ -13,6 +13,10 @@ from odor_pipeline.serving.model_file import ModelFile
 from odor_pipeline.serving.predictor import Predictor
 
 NAMES = "known/identifiers"
+_NEEDS: dict[str | None, str] = {
+    "spectrum": ", with the published sources in reach",
+    "qcm": ", which says if this instrument's model does not beat chance",
+}
 
 
 def open_model(model: str | Path | None, kind: str | None = "structure", instrument: str | None = None) -> Predictor:
@@ -22,8 +26,9 @@ def open_model(model: str | Path | None, kind: str | None = "structure", instrum
     if path.is_file():
         file = ModelFile.load(path)
     elif not model:
-        needs = ", with the published sources in reach" if kind == "spectrum" else ""
-        raise OdorError(f"no model is served in {home.root}; run `odor run` first{needs}, or pass --model")
+        raise OdorError(
+            f"no model is served in {home.root}; run `odor run` first{_NEEDS.get(kind, '')}, or pass --model"
+        )
     elif path.suffix == ".odor" or not home.warehouse.exists():
         raise OdorError(f"there is no model file {model}")
     else:

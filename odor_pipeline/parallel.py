@@ -26,18 +26,21 @@ _one_task_a_process = threading.RLock()  # torch's seed is global, and Dask work
 _task: Callable[[Any], Any]
 
 
-def parallel_map(function: Callable[[T], R], items: Iterable[T], local: bool = False) -> Iterator[R]:
+def parallel_map(
+    function: Callable[[T], R], items: Iterable[T], local: bool = False, one_process: bool = False
+) -> Iterator[R]:
     """Apply `function` to each item, reading ahead only as far as keeps the workers busy.
 
     The function, with whatever a `partial` binds to it, is sent to each worker once. Every task computes on one
-    thread, so results do not depend on how many workers there are or where they run.
+    thread, so results do not depend on how many workers there are or where they run. `local` keeps them off a
+    cluster, and `one_process` starts no worker on this machine.
     """
     items = iter(items)
     head = list(islice(items, 2))
     scheduler = None if local else os.environ.get("ODOR_DASK_SCHEDULER")
     if scheduler and head:
         pool = _cluster(function, scheduler)
-    elif len(head) > 1 and cores() > 1:
+    elif len(head) > 1 and cores() > 1 and not one_process:
         pool = _processes(function)
     else:
         yield from (_call(function, item) for item in chain(head, items))

@@ -8,12 +8,18 @@ from typing import TypeVar
 
 from rich.console import Console
 
+from odor_pipeline.errors import printable
+
 T = TypeVar("T")
 
 LOG_SECONDS = 10  # between lines of progress in a run's log
 
 console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 _log: ContextVar[Callable[[str], None]] = ContextVar("log", default=lambda line: None)
+
+
+def say(line: str, style: str | None = None) -> None:
+    console.print(printable(line), style=style)
 
 
 @contextmanager

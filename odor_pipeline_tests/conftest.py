@@ -18,7 +18,8 @@ settings.load_profile("quick")
 def _isolated(tmp_path_factory):
     """No test reads the developer's home or the network, and small jobs start no worker processes."""
     os.environ |= {"ODOR_HOME": str(tmp_path_factory.mktemp("home")), "ODOR_MIRROR": UNREACHABLE, "ODOR_JOBS": "1"}
-    os.environ.pop("ODOR_DASK_SCHEDULER", None)
+    for name in ("ODOR_DASK_SCHEDULER", "ODOR_DEVICE"):
+        os.environ.pop(name, None)
 
 
 def _built_once(tmp_path_factory, name, mirror, build):

@@ -14,7 +14,7 @@ import pandas as pd
 import pytest
 
 from odor_pipeline.home import Home
-from odor_pipeline.warehouse.sql import on_warehouse
+from odor_pipeline.warehouse.sql import query as answer
 
 ROOT = Path(__file__).parents[1]
 CASES = Path(__file__).with_name("cases")
@@ -76,7 +76,7 @@ class Odor:
         return pd.read_csv(io.StringIO(written), dtype=str, keep_default_na=False)
 
     def sql(self, query):
-        return on_warehouse(self.home, query).to_pandas()
+        return answer(self.home, query).to_pandas()
 
     def one(self, query):
         return self.sql(query).iloc[0, 0]

@@ -1,5 +1,6 @@
 """An edit changes the versions of the steps and cached features that run the edited code, and no others."""
 
+import re
 import shutil
 
 import pytest
@@ -20,7 +21,7 @@ MODELS, STRUCTURE_MODELS = set(EXPERIMENTS[:3]), set(EXPERIMENTS[:2])
 @pytest.fixture(scope="module")
 def watched(tmp_path_factory):
     state = State(Home(tmp_path_factory.mktemp("empty")))
-    steps = {name: step.code[0] for name, step in STEPS.items() if "model" not in name and "served" not in name}
+    steps = {name: step.code[0] for name, step in STEPS.items() if not re.search("model|served|baseline", name)}
     features = {f"cached {name}": Code.of(featurize, FEATURIZERS=[name]) for name in FEATURIZERS}
     return steps | features | {name: training_plan(state, name).code for name in EXPERIMENTS}
 

@@ -7,9 +7,11 @@ import pandas as pd
 import pytest
 
 import odor_pipeline
-from odor_pipeline_tests.support import CASES, UNREACHABLE, shuffled_labels, shuffled_spectra, simulated_traces
+from odor_pipeline_tests.support import CASES, UNREACHABLE, shuffled_spectra, simulated_traces
 
 pytestmark = pytest.mark.usefixtures("in_published")
+
+QCM_FOREST = "{dataset: curated, input: qcm, instrument: %s, members: [{family: forest}]}"
 
 
 def test_the_data_sets(published, mirror):
@@ -30,6 +32,11 @@ def test_the_starter_set_is_gone_and_never_comes_back(real):
     assert real.one("SELECT count(*) FROM molecules WHERE sources LIKE '%starter%'") == 0
     assert "starter" not in real("run", ODOR_MIRROR=UNREACHABLE).stderr
     assert "not licensed for commercial use" in real("card").stdout
+    served = real.served()
+    assert "never replaces" in real("rollback", ok=False).stderr
+    real.home.warehouse.unlink()
+    assert "Connection refused" in real("run", ODOR_MIRROR=UNREACHABLE, ok=False).stderr
+    assert real.served() == served
 
 
 def test_held_out_predictions_keep_skeletons_together_and_give_the_metric(published):
@@ -106,16 +113,17 @@ def test_graph_experiments_and_the_report(real):
     assert not re.search(r'(src|href)="http', page)
 
 
-def test_shuffled_labels_and_spectra_are_refused_and_good_data_behind_them_go_through(real):
+def test_false_labels_and_spectra_are_refused_and_good_data_behind_them_go_through(real):
     real.write(
         "settings.yaml",
         "{experiments: [], promotion_margin: 0.01, skip: [benchmark_mordred, pca, feature_clusters]}",
     )
     first, from_spectra = real.served(), real.served("spectrum")
-    real.write("inbox/shuffled.csv", shuffled_labels(real))
+    sulfurous = real.sql("FROM labels WHERE dataset = 'curated' AND descriptor = 'sulfurous' ORDER BY smiles LIMIT 300")
+    real.write("inbox/rose.csv", sulfurous[["smiles"]].assign(odor="rose").to_csv(index=False))
     real.write("inbox/misnamed.csv", shuffled_spectra(real))
     log = real("run").stderr
-    assert "set aside shuffled.csv;" in log
+    assert re.search("the log loss of `rose` went from.*set aside rose.csv;", log)
     assert "set aside misnamed.csv;" in log
     assert (real.served(), real.served("spectrum")) == (first, from_spectra)
 
@@ -123,12 +131,13 @@ def test_shuffled_labels_and_spectra_are_refused_and_good_data_behind_them_go_th
     fruity = molecules.isin(real.sql("FROM labels WHERE dataset = 'curated' AND descriptor = 'fruity'").smiles)
     traces = simulated_traces(molecules, fruity)
     traces.to_parquet(real.home.inbox / "simulated.parquet")
+    noise = simulated_traces(molecules, np.zeros(len(molecules)), readings=5, replicates=1)
+    noise.to_parquet(real.home.inbox / "qcm" / "noise.parquet")
+    real.write("experiments/predictor-qcm-noise.yaml", QCM_FOREST % "noise")
     real.write("inbox/good.csv", "smiles,odor\nCCCCCC(C)OC(=O)C1CC1,fruity\n")
-    real.write(
-        "experiments/predictor-qcm-simulated.yaml",
-        "{dataset: curated, input: qcm, instrument: simulated, members: [{family: forest}]}",
-    )
-    real("run")
+    real.write("experiments/predictor-qcm-simulated.yaml", QCM_FOREST % "simulated")
+    assert "predictor-qcm-noise was refused" in real("run").stderr
+    assert (real.served("qcm-noise"), bool(real.served("qcm-simulated"))) == (None, True)
     assert real.served() != first
     assert real.table("experiments").set_index("experiment").state["debnath-quick"] == "up to date"
 

@@ -18,9 +18,9 @@ app = typer.Typer()
 @app.command()
 def sql(query: str, output: Output = None) -> None:
     """Query the warehouse, read-only."""
-    from odor_pipeline.warehouse.sql import on_warehouse
+    from odor_pipeline.warehouse.sql import query as answer
 
-    emit(on_warehouse(Home.current(), query), output)
+    emit(answer(Home.current(), query), output)
 
 
 @app.command()

@@ -6,7 +6,7 @@ import sys
 import typer
 
 from odor_pipeline.cli import inspect, predict, run
-from odor_pipeline.errors import OdorError
+from odor_pipeline.errors import OdorError, printable
 
 app = typer.Typer(
     help="Predict how molecules smell. ODOR_HOME (default ./data) holds everything that is stored.",
@@ -25,6 +25,7 @@ def main() -> None:
     except BrokenPipeError:  # as under `odor predict -o - | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OdorError as error:
-        sys.exit(f"error: {' '.join(str(error).splitlines())}")
+        sys.exit(f"error: {error}")
     except OSError as error:
-        sys.exit(f"error: {error.strerror or error}" + (f": {error.filename}" if error.filename else ""))
+        where = f": {error.filename}" if error.filename else ""
+        sys.exit(printable(f"error: {error.strerror or error}{where}"))

@@ -1,10 +1,11 @@
 """Tables to a terminal or a file."""
 
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+from odor_pipeline.errors import printable
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -29,10 +30,17 @@ def terminal() -> "Console":
     return console
 
 
+def say(line: str, style: str | None = None) -> None:
+    """On standard error. Rich is imported only now, which keeps `odor --help` quick."""
+    from odor_pipeline import progress
+
+    progress.say(line, style)
+
+
 def plain(value: Any) -> str:
     """A cell with no control characters, which could drive the terminal."""
     text = "" if value is None else f"{value:.4g}" if isinstance(value, float) and abs(value) < 1000 else str(value)
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+    return printable(text)
 
 
 def emit(rows: "pa.Table | list[dict[str, Any]]", output: Path | None) -> None:

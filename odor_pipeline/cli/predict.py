@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from odor_pipeline.cli.output import Output, emit
-from odor_pipeline.errors import OdorError
+from odor_pipeline.cli.output import Output, emit, say
+from odor_pipeline.errors import OdorError, printable
+from odor_pipeline.outputs import writing
 
 app = typer.Typer()
 
@@ -80,7 +81,7 @@ def find(
     wanted, unwanted = ([term for each in terms for term in each.split(",")] for terms in (descriptors, without or []))
     found, theirs = Wish(predictor, wanted, unwanted).ranked(file, column, top)
     avoided = f"; without {', '.join(unwanted)}" if unwanted else ""
-    typer.echo(f"With {', '.join(wanted)}{avoided}", err=True)
+    say(f"With {', '.join(wanted)}{avoided}")
     notify(predictor)
     shown = [*theirs[:4], *(own_name(name, theirs) for name in ("score", "odors"))]
     emit(found if output else found.select(shown), output)
@@ -92,9 +93,8 @@ def odor_map(output: Annotated[Path, typer.Argument(help="A .png, .svg or .pdf f
     from odor_pipeline.model_choice import open_model
     from odor_pipeline.reports.cards import odor_map
 
-    if output.suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise OdorError(f"cannot draw {output.name}: use .png, .svg or .pdf")
-    odor_map(open_model(model), {}).savefig(output, dpi=130)
+    with writing(output, (".png", ".svg", ".pdf")) as partial:
+        odor_map(open_model(model), {}).savefig(partial, format=output.suffix[1:].lower(), dpi=130)
 
 
 @app.command()
@@ -103,7 +103,8 @@ def card(model: Model = None) -> None:
     from odor_pipeline.model_choice import open_model
     from odor_pipeline.serving.card_text import model_card
 
-    typer.echo(model_card(open_model(model, None).card))
+    for line in model_card(open_model(model, None).card).splitlines():
+        typer.echo(printable(line))
 
 
 @app.command()
@@ -111,10 +112,9 @@ def export(file: Annotated[Path, typer.Argument(help="Such as model.odor.")], mo
     """Write the served model as one file, for `--model FILE` anywhere."""
     from odor_pipeline.model_choice import open_model
 
-    if not file.parent.is_dir():
-        raise OdorError(f"cannot write {file}: the folder does not exist")
-    open_model(model, None).model.save(file)
-    typer.echo(f"Wrote {file} ({file.stat().st_size / 1e6:.0f} MB).", err=True)
+    with writing(file, (".odor", ".safetensors")) as partial:
+        partial.write_bytes(open_model(model, None).model.to_bytes())
+    say(f"Wrote {file} ({file.stat().st_size / 1e6:.0f} MB).")
 
 
 def _protect(source: Path | None, output: Path | None) -> None:

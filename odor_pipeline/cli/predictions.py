@@ -5,9 +5,8 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-import typer
 
-from odor_pipeline.cli.output import plain, terminal
+from odor_pipeline.cli.output import plain, say, terminal
 from odor_pipeline.errors import OdorError
 from odor_pipeline.progress import console
 from odor_pipeline.serving.card import STARTER_NOTICE
@@ -23,24 +22,43 @@ def is_page(output: Path | None) -> bool:
 def notify(predictor: Predictor) -> None:
     notice = STARTER_NOTICE if predictor.card.starter else predictor.kind.notice
     if notice:
-        typer.echo(f"note: this model was {notice}", err=True)
+        say(f"note: this model was {notice}")
+
+
+class _Tally:
+    """Counts the rejected rows as they pass."""
+
+    def __init__(self, strict: bool) -> None:
+        self.strict, self.total, self.rejected, self.first = strict, 0, 0, ""
+
+    def add(self, reasons: pa.ChunkedArray) -> None:
+        given = reasons.drop_null()
+        self.total, self.rejected = self.total + len(reasons), self.rejected + len(given)
+        self.first = self.first or (given[0].as_py() if len(given) else "")
+
+    def fails(self) -> bool:
+        return bool(self.rejected) and (self.strict or self.rejected == self.total)
+
+    def __str__(self) -> str:
+        if self.total == 1:
+            return self.first
+        return f"{self.rejected:,} of {self.total:,} rows were rejected; the first: {self.first}"
 
 
 def deliver(
     predictor: Predictor, results: Iterable[pa.Table], theirs: list[str], output: Path | None, strict: bool
 ) -> None:
     """Show or write the results, and fail if every row was rejected or, with `strict`, any."""
-    total, rejected, first = 0, 0, ""
+    tally, to_file = _Tally(strict), output is not None and str(output) != "-"
 
     def counted() -> Iterator[pa.Table]:
-        nonlocal total, rejected, first
         for table in results:
-            reasons = table[own_name("reason", theirs)].drop_null()
-            total, rejected = total + len(table), rejected + len(reasons)
-            first = first or (reasons[0].as_py() if len(reasons) else "")
+            tally.add(table[own_name("reason", theirs)])
             yield table
-            if console.is_terminal and output and str(output) != "-":
-                console.print(f"  {total:,} rows", end="\r")
+            if console.is_terminal and to_file:
+                console.print(f"  {tally.total:,} rows", end="\r")
+        if tally.fails() and output and to_file and output.exists():  # a new file is still written, for its reasons
+            raise OdorError(f"{tally}; {output} is as it was")
 
     notify(predictor)
     if output is None:
@@ -52,11 +70,10 @@ def deliver(
         write_cards(predictor, separated(counted(), theirs), output)
     else:
         write_tables(counted(), output)
-    if rejected:
-        summary = first if total == 1 else f"{rejected:,} of {total:,} rows were rejected; the first: {first}"
-        if strict or rejected == total:
-            raise OdorError(summary)
-        typer.echo(summary, err=True)
+    if tally.fails():
+        raise OdorError(str(tally))
+    if tally.rejected:
+        say(str(tally))
 
 
 def _show(own: dict[str, Any], ours: dict[str, Any], descriptors: list[str]) -> None:

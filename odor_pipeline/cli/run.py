@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from odor_pipeline.cli.output import emit, say
 from odor_pipeline.errors import OdorError
 from odor_pipeline.home import Home
 
 if TYPE_CHECKING:
     from odor_pipeline.defs.launch import Launcher
-    from odor_pipeline.warehouse.decisions import Decision
+    from odor_pipeline.promotion.overruling import Overruling
 
 app = typer.Typer()
 
@@ -26,6 +27,7 @@ ON_STARTER = (
 def run(experiments: Annotated[list[str] | None, typer.Argument(metavar="[EXPERIMENT]...")] = None) -> None:
     """Bring the default assets, or the named experiments, up to date."""
     from odor_pipeline.defs.launch import launcher
+    from odor_pipeline.steps.inbox_files import FOLDERS
     from odor_pipeline.steps.pipeline import faults
     from odor_pipeline.steps.state import State
 
@@ -34,8 +36,8 @@ def run(experiments: Annotated[list[str] | None, typer.Argument(metavar="[EXPERI
         if experiments:
             _run_experiments(launch, experiments)
         else:
-            home.folder("inbox")
-            home.folder("experiments")
+            for name in (*(f"inbox/{kind}" for kind in FOLDERS), "experiments"):
+                home.folder(name)
             launch.refresh()
             _summarise(launch, faults(State(home)))
 
@@ -67,14 +69,14 @@ def serve(model: Annotated[str, typer.Argument(metavar="EXPERIMENT|VERSION")]) -
 def rollback(
     version: Annotated[str | None, typer.Argument(help="By default, the model served before this one.")] = None,
 ) -> None:
-    """Serve an earlier model, until new data arrive."""
+    """Serve an earlier model, and set aside the inbox files that came since."""
     from odor_pipeline.promotion import overruling
 
-    decision = overruling.rollback(Home.current(), version)  # before Dagster is loaded, so that it takes effect at once
+    done = overruling.rollback(Home.current(), version)  # before Dagster is loaded, so that it takes effect at once
     from odor_pipeline.defs.launch import launcher
 
     with launcher(Home.current()) as launch:
-        _announce(launch, decision)
+        _announce(launch, done)
 
 
 @app.command()
@@ -84,7 +86,7 @@ def accept(
     """Overrule a refusal: train with inbox files that were set aside, and serve the result."""
     from odor_pipeline.promotion import overruling
 
-    typer.echo(f"Accepted {', '.join(overruling.accept(Home.current(), files or []))}.", err=True)
+    say(f"Accepted {', '.join(overruling.accept(Home.current(), files or []))}.")
     run()
 
 
@@ -95,14 +97,13 @@ def prune(keep: Annotated[int, typer.Option(min=0, help="Earlier served models t
 
     home = Home.current()
     removed, before = prune(home, keep)
-    typer.echo(
-        f"Removed {removed} versions: {before / 1e6:.0f} MB to {home.warehouse.stat().st_size / 1e6:.0f} MB.", err=True
-    )
+    say(f"Removed {removed} versions: {before / 1e6:.0f} MB to {home.warehouse.stat().st_size / 1e6:.0f} MB.")
 
 
 @app.command()
 def ui(port: int = 3000) -> None:
     """Start Dagster's web UI and daemon on 127.0.0.1."""
+    import signal
     import socket
 
     from odor_pipeline.defs.instance import dagster_home, open_instance
@@ -118,17 +119,20 @@ def ui(port: int = 3000) -> None:
         environment["ODOR_MIRROR"] = str(Path(environment["ODOR_MIRROR"]).expanduser().resolve())
     os.chdir(dagster_home(home))  # Dagster would pick up settings and modules from the user's folder
     arguments = f"dev -m odor_pipeline.defs.definitions -h 127.0.0.1 -p {port} --log-level warning".split()
-    typer.echo(f"Starting on http://127.0.0.1:{port}; Ctrl-C stops it.", err=True)
+    say(f"Starting on http://127.0.0.1:{port}; Ctrl-C stops it.")
+    # A shell starts a background job with SIGINT ignored, and Dagster turns SIGTERM into SIGINT.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     os.execve(sys.executable, [sys.executable, "-W", "ignore", "-m", "dagster", *arguments], environment)
 
 
-def _announce(launch: "Launcher", decision: "Decision") -> None:
-    typer.echo(f"Serving {decision.model_version}.", err=True)
-    launch.show_served("structure" if decision.input == "structure" else "spectrum")
+def _announce(launch: "Launcher", done: "Overruling") -> None:
+    say(f"Serving {done.decision.model_version}.")
+    if done.set_aside:
+        say(f"Set aside {', '.join(done.set_aside)}, which came since; `odor accept` takes files back.")
+    launch.show_served("structure" if done.decision.input == "structure" else "spectrum")
 
 
 def _run_experiments(launch: "Launcher", names: list[str]) -> None:
-    from odor_pipeline.cli.output import emit
     from odor_pipeline.warehouse.store import Warehouse
 
     failures = launch.run_experiments(names)
@@ -144,11 +148,9 @@ def _run_experiments(launch: "Launcher", names: list[str]) -> None:
 
 
 def _summarise(launch: "Launcher", faults: list[str]) -> None:
-    from odor_pipeline.progress import console
-    from odor_pipeline.steps.state import State
-
     for fault in faults:
-        console.print(f"warning: {fault}", style="yellow")
-    if not State(launch.home).published:
-        console.print(ON_STARTER, style="yellow")
-    console.print("Up to date." if launch.runs else "Up to date; nothing was recomputed.", style="green")
+        say(f"warning: {fault}", style="yellow")
+    if launch.why_offline:
+        say(f"warning: {launch.why_offline}", style="yellow")
+        say(ON_STARTER, style="yellow")
+    say("Up to date." if launch.runs else "Up to date; nothing was recomputed.", style="green")

@@ -11,7 +11,7 @@ from odor_pipeline.code_versions.source import Fragment, Import, Module, Package
 
 # These move results about, and shape none.
 PLUMBING = (
-    *("code_versions", "errors", "home", "parallel", "progress", "steps.state", "steps.step"),
+    *("code_versions", "devices", "errors", "home", "parallel", "progress", "steps.state", "steps.step"),
     *("warehouse.artifact", "warehouse.connection", "warehouse.feature_cache", "warehouse.keys", "warehouse.store"),
 )
 # The libraries that are installed under another name than they are imported by.

@@ -21,6 +21,7 @@ class Dataset:
     vocabularies: pd.DataFrame
     identifiers: pd.DataFrame
     rejects: pd.DataFrame
+    negatives: pd.DataFrame
 
     @classmethod
     def table_names(cls) -> list[str]:
@@ -39,7 +40,7 @@ class Dataset:
         return sorted(self.labels.descriptor.unique())
 
     def targets(self, pinned_only: bool = False) -> np.ndarray:
-        """(molecules, descriptors): 1 if recorded, 0 if not, NaN if none of the molecule's sources uses the word."""
+        """(molecules, descriptors): 1 if recorded, 0 if not, NaN if none of the molecule's sources answers for it."""
         labels, provenance = self.labels, self.provenance
         if pinned_only:
             labels, provenance = labels[labels.pinned], provenance[~provenance.source.str.startswith(INBOX)]
@@ -48,5 +49,8 @@ class Dataset:
         for source, records in provenance.groupby("source"):
             words = self.vocabularies.descriptor[self.vocabularies.source == source]
             y[np.ix_(rows.get_indexer(records.smiles), columns.get_indexer(words))] = 0
+        if not pinned_only:  # only the inbox has negatives
+            denied = self.negatives.explode("descriptors")
+            y[rows.get_indexer(denied.smiles), columns.get_indexer(denied.descriptors)] = 0
         y[rows.get_indexer(labels.smiles), columns.get_indexer(labels.descriptor)] = 1
         return y

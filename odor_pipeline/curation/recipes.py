@@ -60,6 +60,16 @@ def new_descriptors(records: pd.DataFrame, dataset: Dataset) -> pd.DataFrame:
     return counts.assign(learned=counts.descriptor.isin(dataset.descriptors))
 
 
+def contradictions(records: pd.DataFrame, dataset: Dataset) -> pd.DataFrame:
+    """Each negative that another record of the molecule contradicts, and that record's source."""
+    denied = dataset.negatives.explode("descriptors").rename(columns={"descriptors": "descriptor"})
+    used = records[records.smiles.isin(denied.smiles)].merge(dataset.provenance[["source", "record"]].drop_duplicates())
+    given = used[["smiles", "source", "terms"]].explode("terms").dropna()
+    given = given.assign(descriptor=given.terms.map(trade_term), recorded_by=given.source)
+    pairs = given[["smiles", "descriptor", "recorded_by"]].drop_duplicates()
+    return denied.astype(str).merge(pairs.astype(str), on=["smiles", "descriptor"])
+
+
 def assemble(
     records: pd.DataFrame,
     rewrite: Callable[[str], str],
@@ -69,14 +79,23 @@ def assemble(
 ) -> Dataset:
     """Join records by structure, keep descriptors with `minimum` molecules, and then molecules with a descriptor.
 
-    With `mask`, each source answers only for the descriptors that it uses somewhere; otherwise for all.
+    With `mask`, each source answers only for the descriptors that it uses somewhere; otherwise for all. A record with
+    a list in the optional column `absent` answers only for the words that it has or lacks.
     """
+    absent = records.absent if "absent" in records else pd.Series(None, records.index, object)
+    explicit = absent.notna()
+    lacks = absent[explicit].map(lambda terms: {rewrite(term) for term in terms})
     records = records.assign(descriptor=[sorted({rewrite(t) for t in terms} - {""}) for terms in records.terms])
-    records.loc[(records.reason == "") & (records.descriptor.map(len) == 0), "reason"] = "no descriptors"
+    records.loc[(records.reason == "") & (records.descriptor.map(len) == 0) & ~explicit, "reason"] = "no descriptors"
     pairs = records.loc[records.reason == "", ["smiles", "source", "descriptor"]].explode("descriptor")
+    pairs = pairs.dropna(subset="descriptor")
     counts = Counter(pairs.drop_duplicates(["smiles", "descriptor"]).descriptor)
     pairs = pairs[pairs.descriptor.map(counts) >= minimum]
-    rare = (records.reason == "") & ~records.smiles.isin(pairs.smiles)
+    learned = set(pairs.descriptor)
+    negatives = records.loc[explicit, ["smiles", "source", "record"]]
+    negatives["descriptors"] = pd.Series([sorted(words & learned) for words in lacks], negatives.index, object)
+    negatives = negatives[negatives.descriptors.map(len) > 0]
+    rare = (records.reason == "") & ~records.smiles.isin(pairs.smiles) & ~records.smiles.isin(negatives.smiles)
     records.loc[rare, "reason"] = f"none of its descriptors has {minimum} molecules"
     kept = records[records.reason == ""]
 
@@ -85,14 +104,16 @@ def assemble(
     molecules["sources"] = (kept.drop_duplicates(["smiles", "source"]).source + ";").groupby(kept.smiles).sum().str[:-1]
     pinned = ~pairs.source.str.startswith(INBOX)
     sources, words = pairs[["source"]].drop_duplicates(), pairs[["descriptor"]].drop_duplicates()
+    used = pairs.loc[~pairs.source.isin(records.source[explicit]), ["source", "descriptor"]].drop_duplicates()
     entries = directory_of(records if named_by is None else named_by).entries
     return Dataset(
         molecules=molecules.reset_index(),
         labels=pinned.groupby([pairs.smiles, pairs.descriptor]).any().reset_index(name="pinned"),
         provenance=kept[["smiles", "source", "record"]],
-        vocabularies=pairs[["source", "descriptor"]].drop_duplicates() if mask else sources.merge(words, how="cross"),
+        vocabularies=used if mask else sources.merge(words, how="cross"),
         identifiers=pd.DataFrame(
             [(n, s) for n, found in entries.items() for s in found], None, ["identifier", "smiles"]
         ),
         rejects=records.loc[records.reason != "", REJECT],
+        negatives=negatives,
     )

@@ -1,5 +1,8 @@
 """From text to a checked molecule."""
 
+from hashlib import sha256
+from typing import Any
+
 from rdkit import Chem, rdBase
 
 from odor_pipeline.errors import OdorError
@@ -9,6 +12,12 @@ MAX_HEAVY_ATOMS = 250
 
 _STRICT = Chem.SmilesParserParams()
 _STRICT.parseName = False  # or `CC this is junk` is ethane
+
+
+def parsed(smiles: str) -> Any:
+    """The molecule of a SMILES that is known to be valid. RDKit's remarks on it are not for the user."""
+    with rdBase.BlockLogs():
+        return Chem.MolFromSmiles(smiles)
 
 
 def canonical(written: str) -> str:
@@ -31,7 +40,7 @@ def canonical(written: str) -> str:
     if ":" in written:
         for atom in molecule.GetAtoms():
             atom.SetAtomMapNum(0)
-        molecule = Chem.MolFromSmiles(Chem.MolToSmiles(molecule))
+        molecule = parsed(Chem.MolToSmiles(molecule))
     smiles = str(Chem.MolToSmiles(molecule))
     if "*" in smiles or not molecule.GetNumHeavyAtoms():
         raise OdorError("has a wildcard atom" if "*" in smiles else "has no heavy atom")
@@ -47,8 +56,6 @@ def is_structure(written: str) -> bool:
 
 def inchikey(smiles: str) -> str:
     """The InChIKey or, for the rare structure that has none, a stand-in of the same shape."""
-    from hashlib import sha256
-
     with rdBase.BlockLogs():
         found = Chem.MolToInchiKey(Chem.MolFromSmiles(smiles))
     return str(found or f"{sha256(smiles.encode()).hexdigest()[:14]}-none")
@@ -63,9 +70,10 @@ def scaffold(smiles: str) -> str:
     """The Bemis-Murcko ring framework or, for the many odorants with no ring, the bare shape of the chain."""
     from rdkit.Chem.Scaffolds import MurckoScaffold
 
-    if framework := MurckoScaffold.MurckoScaffoldSmiles(smiles):
-        return str(framework)
-    distances = Chem.GetDistanceMatrix(Chem.MolFromSmiles(smiles))
+    with rdBase.BlockLogs():
+        if framework := MurckoScaffold.MurckoScaffoldSmiles(smiles):
+            return str(framework)
+    distances = Chem.GetDistanceMatrix(parsed(smiles))
     return str(sorted(sorted(row) for row in distances.tolist()))
 
 

@@ -32,7 +32,7 @@ def inbox_sensor(context: dg.SensorEvaluationContext, home: HomeResource) -> dg.
     active = context.instance.get_runs(dg.RunsFilter(statuses=[*UNDER_WAY, dg.DagsterRunStatus.QUEUED]))
     if any(run.job_name == refresh.name for run in active):
         return dg.SkipReason("A refresh is under way; any change will be picked up after it.")
-    files = inbox.listing(home.get().inbox)
+    files = inbox.listing(home.get().inbox).changed
     if any(abs(time.time() - changed) < inbox.SETTLE_SECONDS for _, changed in files.values()):
         return dg.SkipReason("A file is still being written.")
     try:
@@ -57,12 +57,14 @@ def inbox_sensor(context: dg.SensorEvaluationContext, home: HomeResource) -> dg.
 
 @dg.sensor(minimum_interval_seconds=10, default_status=dg.DefaultSensorStatus.RUNNING)
 def experiment_sensor(context: dg.SensorEvaluationContext, home: HomeResource) -> dg.SkipReason:
-    """Turns the files in `experiments/` into partitions. A tick fails, naming the key, while one has a mistake."""
+    """Turns the files in `experiments/` into partitions. While one has a mistake, each tick names it."""
     state = State(home.get())
-    sync_partitions(context.instance, state)
-    if mistakes := state.catalogue.mistakes:
-        raise OdorError("; ".join(dict.fromkeys(mistakes.values())))
-    return dg.SkipReason("The partitions match the experiment files.")
+    try:
+        sync_partitions(context.instance, state)
+    except OdorError as error:
+        return dg.SkipReason(f"Cannot read the experiments: {error}")
+    mistakes = "; ".join(dict.fromkeys(state.catalogue.mistakes.values()))
+    return dg.SkipReason(f"Mistakes: {mistakes[:1000]}" if mistakes else "The partitions match the experiment files.")
 
 
 @dg.schedule(job=refresh, cron_schedule="0 3 * * *", default_status=dg.DefaultScheduleStatus.RUNNING)

@@ -6,8 +6,10 @@ from pathlib import Path
 
 import dagster as dg
 import yaml
+from sqlalchemy import make_url
 
 from odor_pipeline.defs.processes import clear_killed_runs
+from odor_pipeline.errors import OdorError
 from odor_pipeline.home import Home, replacing
 from odor_pipeline.warehouse.connection import lock
 
@@ -28,6 +30,8 @@ def dagster_home(home: Home) -> Path:
 
 @contextmanager
 def open_instance(home: Home) -> Iterator[dg.DagsterInstance]:
+    if make_url(f"sqlite:///{home.root}").database != str(home.root):  # Dagster makes a URL of it, with no quoting
+        raise OdorError(f"Dagster cannot keep its records in {home.root}: choose a home with no ? or % in its path")
     with lock(home.lock("dagster")):  # two processes must not both create its tables
         instance = dg.DagsterInstance.from_config(str(dagster_home(home)))
         clear_killed_runs(instance)

@@ -17,6 +17,7 @@ from odor_pipeline.defs.processes import COMMAND_TAG, PROCESS_TAG, process_tag
 from odor_pipeline.defs.project import project
 from odor_pipeline.defs.resources import REFUSAL_TAG
 from odor_pipeline.defs.selection import LEADERBOARD, Selector
+from odor_pipeline.devices import is_shared
 from odor_pipeline.errors import OdorError
 from odor_pipeline.experiments.definition import Experiment, ModelExperiment
 from odor_pipeline.home import Home
@@ -38,6 +39,7 @@ class Launcher:
     def __init__(self, home: Home, instance: dg.DagsterInstance) -> None:
         self.home, self.instance = home, instance
         self.runs: list[str] = []  # the IDs of those launched
+        self.why_offline = ""
 
     def refresh(self) -> None:
         """One run. If a refusal ends it, the next goes on without the files that were set aside."""
@@ -58,7 +60,7 @@ class Launcher:
             if name in state.catalogue.mistakes:
                 failures[name] = state.catalogue.mistakes[name]
             elif not state.can_run(name):
-                failures[name] = f"{name} needs the published sources, which cannot be reached"
+                failures[name] = f"{name} needs the published sources, but {state.why_offline}"
             else:
                 place = state.place_of(name)
                 needs[name] = selector.with_inputs(
@@ -95,7 +97,7 @@ class Launcher:
             place = state.place_of(name)
             if place in POOLS and not all(selector.is_current(asset, name) for asset in ASSETS[place]):
                 waiting.append(name)
-        side_by_side = [name for name in waiting if _uses_one_core(state.catalogue[name])]
+        side_by_side = [name for name in waiting if _uses_one_core(state.catalogue[name]) and not is_shared()]
         failures: Failures = {}
         for runs, failed in parallel_map(partial(_run_partition, self.home), side_by_side, local=True):
             self.runs += runs
@@ -106,6 +108,7 @@ class Launcher:
         return failures
 
     def _selector(self, state: State) -> Selector:
+        self.why_offline = state.why_offline or self.why_offline
         return Selector(project(state).get_repository_def(), self.instance, state)
 
     def _run(self, selector: Selector, job: str, assets: Iterable[str], partition: str | None = None) -> Failures:

@@ -7,8 +7,9 @@ import dagster as dg
 from odor_pipeline.defs.metadata import column_schema
 from odor_pipeline.steps.step import Step
 
-# Among the assets that are ready, a run takes the highest priority first.
-SERVED_MODEL, OTHER_SERVED, USUAL, LAST = 2, 1, 0, -1
+# Among the assets that are ready, a run takes the highest priority first. A baseline follows its model, which with an
+# empty inbox is the same one, and can be reused.
+SERVED_MODEL, BASELINE, OTHER_SERVED, OTHER_BASELINE, USUAL, LAST = 4, 3, 2, 1, 0, -1
 
 
 class AssetOptions(TypedDict):

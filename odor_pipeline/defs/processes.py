@@ -8,6 +8,7 @@ import psutil
 
 PROCESS_TAG = "odor/process"
 COMMAND_TAG = "odor/launched_by"  # on a run of the command line's
+_SEEN_TAG = "odor/first_seen"
 START_SECONDS = 300
 UNDER_WAY = [dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.CANCELING]
 
@@ -15,7 +16,12 @@ UNDER_WAY = [dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.STARTING, dg.Dagst
 def process_tag(pid: int | None = None) -> str:
     """Names a process; the start time tells it from a later one with the same number."""
     process = psutil.Process(pid or os.getpid())
-    return "" if process.status() == psutil.STATUS_ZOMBIE else f"{process.pid}@{process.create_time():.0f}"
+    return "" if process.status() == psutil.STATUS_ZOMBIE else f"{process.pid}@{_since_boot(process.create_time())}"
+
+
+def _since_boot(moment: float) -> int:
+    """In hundredths of a second. Setting the clock moves both times alike."""
+    return round(100 * (moment - psutil.boot_time()))
 
 
 def live_process(tag: str) -> psutil.Process | None:
@@ -32,7 +38,11 @@ def clear_killed_runs(instance: dg.DagsterInstance) -> None:
         if tag := record.dagster_run.tags.get(PROCESS_TAG):
             alive = live_process(tag) is not None
         else:  # a run of the daemon's is tagged only when its first step begins
-            alive = time.time() - record.update_timestamp.timestamp() < START_SECONDS
+            now = _since_boot(time.time())
+            first_seen = record.dagster_run.tags.get(_SEEN_TAG)
+            if first_seen is None:
+                instance.add_run_tags(record.dagster_run.run_id, {_SEEN_TAG: str(now)})
+            alive = abs(now - int(first_seen or now)) < 100 * START_SECONDS
         if not alive:
             instance.report_run_failed(record.dagster_run, "The run's process was killed.")
 

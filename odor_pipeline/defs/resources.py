@@ -9,9 +9,9 @@ from pydantic import PrivateAttr
 
 from odor_pipeline.defs.metadata import data_version, describe
 from odor_pipeline.defs.processes import PROCESS_TAG, process_tag
-from odor_pipeline.errors import OdorError
+from odor_pipeline.errors import OdorError, printable
 from odor_pipeline.home import Home
-from odor_pipeline.progress import console, logging_to
+from odor_pipeline.progress import logging_to, say
 from odor_pipeline.steps.execution import CheckFailedError, Execution, Outcome
 from odor_pipeline.steps.pipeline import probed
 from odor_pipeline.steps.state import State
@@ -54,9 +54,9 @@ class WarehouseResource(dg.ConfigurableResource):
                 outcomes = self._execution(context, step).run()
         except CheckFailedError as error:
             yield dg.AssetCheckResult(check_name=error.check, passed=False, description=str(error))
-            raise dg.Failure(str(error), allow_retries=False) from None
+            raise dg.Failure(printable(str(error)), allow_retries=False) from None
         except (OdorError, OSError) as error:
-            raise dg.Failure(str(error), allow_retries=False) from None
+            raise dg.Failure(printable(str(error)), allow_retries=False) from None
         seconds = time.monotonic() - started
         _announce(step, outcomes, seconds)
         if any(outcome.ends_run for outcome in outcomes):
@@ -98,7 +98,9 @@ class WarehouseResource(dg.ConfigurableResource):
 def _check_result(check: Check, fault: str | None) -> dg.AssetCheckResult:
     """A blocking check that fails never comes here: it fails its step."""
     severity = dg.AssetCheckSeverity.WARN
-    return dg.AssetCheckResult(check_name=check.name, passed=not fault, description=fault, severity=severity)
+    return dg.AssetCheckResult(
+        check_name=check.name, passed=not fault, description=fault and printable(fault), severity=severity
+    )
 
 
 def _announce(step: Step, outcomes: list[Outcome], seconds: float) -> None:
@@ -106,7 +108,7 @@ def _announce(step: Step, outcomes: list[Outcome], seconds: float) -> None:
         entry = outcome.entry
         name = f"{step.name} ({entry.partition_key})" if entry.partition_key else step.name
         if not outcome.computed:
-            console.print(f"{name}: reused")
+            say(f"{name}: reused")
             continue
         said = [
             f"{what} {value:.4f}" if isinstance(value, float) else f"{value:,} {what}"
@@ -115,6 +117,6 @@ def _announce(step: Step, outcomes: list[Outcome], seconds: float) -> None:
         ]
         if outcome is outcomes[-1]:
             said.append(f"{seconds:.1f} s")
-        console.print(f"{name}: {', '.join(said)}")
+        say(f"{name}: {', '.join(said)}")
         if entry.summary.note:
-            console.print(f"  {entry.summary.note}", style="yellow")
+            say(f"  {entry.summary.note}", style="yellow")

@@ -10,11 +10,12 @@ from odor_pipeline.steps import serving
 
 @dg.asset(
     group_name="serving",
-    deps=["structure_model", evaluation.structure_scores],
+    deps=["structure_model", evaluation.structure_scores, "structure_baseline"],
     **options(serving.served_model, SERVED_MODEL),
 )
 def served_model(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
-    """The model that `odor predict` uses. A retrained one takes its place only if it scores about as well.
+    """The model that `odor predict` uses. A retrained one takes its place only if it does about as well as the best
+    before it and as the baseline: on the whole, on each descriptor, and in calibration.
 
     A refusal sets the new inbox files aside and ends the run. The next refresh goes on without them.
     """
@@ -23,7 +24,7 @@ def served_model(context: dg.AssetExecutionContext, warehouse: WarehouseResource
 
 @dg.asset(
     group_name="serving",
-    deps=["spectrum_model", evaluation.spectrum_scores],
+    deps=["spectrum_model", evaluation.spectrum_scores, "spectrum_baseline"],
     **options(serving.served_spectrum, OTHER_SERVED),
 )
 def served_spectrum(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
@@ -35,5 +36,5 @@ def served_spectrum(context: dg.AssetExecutionContext, warehouse: WarehouseResou
 
 @dg.asset(group_name="serving", deps=["qcm_models", evaluation.qcm_scores], **options(serving.served_qcm, OTHER_SERVED))
 def served_qcm(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
-    """One row is a sensor array's model, which `odor predict --qcm` uses."""
+    """One row is a sensor array's model, which `odor predict --qcm` uses. It must beat chance."""
     yield from warehouse.materialize(context, serving.served_qcm)

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from odor_pipeline.devices import is_shared
 from odor_pipeline.evaluation.splits import Split
 from odor_pipeline.models.ensemble import FAMILIES, blended
 from odor_pipeline.models.inputs import Inputs, Task, prefixed, scoped
@@ -79,7 +80,8 @@ def cross_validate(problem: Problem, label: str = "fits") -> Outcome:
         fit for m in members for out in outer for v in problem.inner(out) for fit in problem.repeats(m, out | {v})
     ]
     fits = list(dict.fromkeys(wanted))
-    results = dict(zip(fits, track(parallel_map(partial(_fit, problem), fits), label, len(fits)), strict=True))
+    fitting = parallel_map(partial(_fit, problem), fits, one_process=is_shared())
+    results = dict(zip(fits, track(fitting, label, len(fits)), strict=True))
 
     def outputs(chosen: list[Fit], fold: int) -> np.ndarray:
         return np.mean([results[fit][1][fold] for fit in chosen], axis=0)

@@ -10,11 +10,11 @@ from math import prod
 from pathlib import Path
 from typing import Any
 
-import yaml
 from pydantic import ValidationError
 
 from odor_pipeline.errors import OdorError, unknown
 from odor_pipeline.experiments.definition import Experiment, ModelExperiment, Study
+from odor_pipeline.yaml_files import documents
 
 BUILT_IN = Path(__file__).with_name("built_in")
 MAX_GRID = 1000
@@ -25,6 +25,8 @@ _NAME = re.compile(r"[A-Za-z0-9][\w.+=-]{0,99}", re.ASCII)
 class Catalogue:
     experiments: dict[str, Experiment] = field(default_factory=dict)
     mistakes: dict[str, str] = field(default_factory=dict)  # by the experiment's name or, if it has none, the file's
+    unread: list[str] = field(default_factory=list)  # the mistakes that hide what a whole file defines
+    built_in: set[str] = field(default_factory=set)  # the names that no file of the user's replaces
 
     def __getitem__(self, name: str) -> Experiment:
         if name in self.mistakes:
@@ -42,20 +44,35 @@ class Catalogue:
 
 
 def read_catalogue(folder: Path) -> Catalogue:
-    """A mistake spoils only the experiments that it is in."""
+    """A mistake spoils only the experiments that it is in, and any built-in one that its file may mean to replace."""
     catalogue = Catalogue()
-    for place in (BUILT_IN, folder):
-        defined: dict[str, str] = {}
-        for path in sorted(place.glob("[!.~#]*.y*ml")):
-            for name, found in _read(path.name, path.read_bytes()):
-                if name in defined:
-                    found = f"{path.name}: name: {name} is also defined in {defined[name]}"
-                defined[name] = path.name
-                if isinstance(found, str):
-                    catalogue.mistakes[name] = found
-                    catalogue.experiments.pop(name, None)
-                else:
-                    catalogue.experiments[name] = found
+    for path in sorted(BUILT_IN.glob("*.yaml")):
+        catalogue.experiments |= _read(path.name, path.read_bytes()).experiments
+    catalogue.built_in = set(catalogue.experiments)
+    defined_in: dict[str, str] = {}
+    for path in sorted(folder.glob("[!.~#]*.y*ml")):
+        content = b""
+        try:
+            if not path.is_file():
+                raise OSError("not a file, or a link that leads nowhere")
+            content = path.read_bytes()
+            found = _read(path.name, content)
+        except OSError as error:
+            found = _unread(path.name, error.strerror or str(error))
+        mistakes = dict(found.mistakes)
+        for name in {*found.experiments, *found.mistakes}:
+            if name in defined_in:
+                mistakes[name] = f"{path.name}: name: {name} is also defined in {defined_in[name]}"
+            defined_in[name] = path.name
+        catalogue.built_in -= defined_in.keys()
+        if found.mistakes:
+            words = re.findall(_NAME, re.sub("#.*", "", content.decode(errors="replace")))
+            mistakes |= dict.fromkeys(catalogue.built_in.intersection(words), next(iter(found.mistakes.values())))
+        catalogue.experiments |= found.experiments
+        catalogue.mistakes |= mistakes
+        catalogue.unread += found.unread
+    for name in catalogue.mistakes:
+        catalogue.experiments.pop(name, None)
     return catalogue
 
 
@@ -69,24 +86,28 @@ def described(error: ValidationError) -> str:
     return "; ".join(map(line, error.errors()))
 
 
+def _unread(file: str, why: str) -> Catalogue:
+    mistake = f"{file}: {why}"
+    return Catalogue(mistakes={Path(file).stem: mistake}, unread=[mistake])
+
+
 @lru_cache(256)
-def _read(file: str, content: bytes) -> list[tuple[str, Experiment | str]]:
-    """Each experiment in a file, or its mistake."""
-    stem = Path(file).stem
+def _read(file: str, content: bytes) -> Catalogue:
     try:
-        documents = [each for each in yaml.safe_load_all(content) if each is not None]
-        expanded = [pair for document in documents for pair in _expanded(document, stem)]
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
-        return [(stem, f"{file}: {' '.join(str(error).split())}")]
-    found: list[tuple[str, Experiment | str]] = []
+        expanded = [pair for document in documents(content) for pair in _expanded(document, Path(file).stem)]
+    except (ValueError, RecursionError) as error:
+        return _unread(file, str(error))
+    found = Catalogue()
     for name, settings in expanded:
+        if name in found.experiments:
+            found.mistakes[name] = f"{file}: name: {name} is also defined in {file}"
         try:
-            found.append(
-                (name, (Study if settings.get("kind") == "study" else ModelExperiment).model_validate(settings))
+            found.experiments[name] = (Study if settings.get("kind") == "study" else ModelExperiment).model_validate(
+                settings
             )
         except ValidationError as error:
-            found.append((name, f"{file}: {described(error)}"))
-    return found or [(stem, f"{file} is empty")]
+            found.mistakes[name] = f"{file}: {described(error)}"
+    return found if expanded else _unread(file, "it is empty")
 
 
 def _expanded(document: Any, stem: str) -> Iterator[tuple[str, dict[str, Any]]]:

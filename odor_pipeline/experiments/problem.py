@@ -52,6 +52,8 @@ def prepare(experiment: ModelExperiment, materials: Materials) -> Prepared:
     channels = list(found.channels.iloc[0]) if experiment.instrument else []
 
     split = _split(experiment, molecules, skeletons, y)
+    if isinstance(kind, Measured) and (pd.Series(split.fold).groupby(skeletons).nunique() > 1).any():
+        raise OdorError(f"split: {experiment.split} puts one skeleton's measurement into two folds; use `skeleton`")
     target = TARGETS[experiment.target]
     problem = Problem(target, inputs, y, split, experiment.members, experiment.seed, experiment.calibrate)
     descriptors = [dataset.descriptors[column] for column in columns]

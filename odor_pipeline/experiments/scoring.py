@@ -4,9 +4,9 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
-from rdkit import Chem
 
 from odor_pipeline.curation.dataset import INBOX
+from odor_pipeline.curation.structures import parsed
 from odor_pipeline.evaluation import metrics
 from odor_pipeline.experiments.training import Trained
 from odor_pipeline.models.inputs import unpacked
@@ -110,7 +110,7 @@ def _by_domain(trained: Trained) -> pd.DataFrame:
         similarity.append(similarities[:, 0])
     held, near = np.concatenate(rows), np.concatenate(similarity)
     y, p, smiles = held_out.y[held], held_out.predicted[held], [trained.data.smiles[row] for row in held]
-    inside = np.array([not domain.doubts(Chem.MolFromSmiles(each), value) for each, value in zip(smiles, near)])
+    inside = np.array([domain.is_inside(domain.flags(each, parsed(each), value)) for each, value in zip(smiles, near)])
     hits = np.take_along_axis(y == 1, np.argsort(np.where(np.isnan(y), 1, -p), axis=1), 1)
     precision = (hits * hits.cumsum(1) / np.arange(1, y.shape[1] + 1)).sum(1) / np.maximum(hits.sum(1), 1)
     bands = {

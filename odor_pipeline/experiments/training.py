@@ -20,6 +20,8 @@ from odor_pipeline.models.inputs import packed, prefixed, scoped
 from odor_pipeline.models.packing import as_array, from_array, pack, unpack
 from odor_pipeline.models.target import Arrays, Target
 
+_KNOWN_COLUMNS = ["smiles", "skeleton", "name", "odors", "strength", "hours"]
+
 
 class TrainingSet(BaseModel):
     """What the model learned from."""
@@ -119,6 +121,7 @@ def _known(prepared: Prepared, rows: np.ndarray, dataset: Dataset, ensemble: Ens
     molecules = prepared.molecules.iloc[rows].rename(columns={"substantivity": "hours"})
     molecules = molecules.astype(object).where(molecules.notna(), None)
     words = np.array(prepared.descriptors)
+    molecules["skeleton"] = prepared.skeletons[rows]
     molecules["odors"] = ["; ".join(words[labels == 1]) for labels in problem.y[rows]]
     parts = [ensemble(problem.inputs[chunk]) for chunk in np.array_split(rows, len(rows) // 2048 + 1)]
     probabilities, _, embeddings = map(np.concatenate, zip(*parts))
@@ -131,7 +134,7 @@ def _known(prepared: Prepared, rows: np.ndarray, dataset: Dataset, ensemble: Ens
     for identifier, smiles in zip(dataset.identifiers.identifier, dataset.identifiers.smiles):
         identifiers.setdefault(identifier, []).append(smiles)
     return {
-        "known/molecules": as_array(molecules[["smiles", "name", "odors", "strength", "hours"]].to_dict("list")),
+        "known/molecules": as_array(molecules[_KNOWN_COLUMNS].to_dict("list")),
         "known/identifiers": as_array(identifiers),
         "known/probabilities": probabilities.astype(np.float16),
         "map/centre": centre,

@@ -7,12 +7,13 @@ from functools import cache, partial
 from typing import Any, Literal
 
 import numpy as np
-from rdkit import Chem
+from rdkit import Chem, rdBase
 from rdkit.Chem import rdFingerprintGenerator as generators
 from scipy import sparse
 
 from odor_pipeline.features import graphs
 from odor_pipeline.models.graph_batches import Graphs
+from odor_pipeline.models.inputs import Matrix
 
 Vectors = Sequence[np.ndarray]
 
@@ -50,7 +51,12 @@ class Featurizer:
 
 def featurize(name: str, smiles: list[str]) -> Vectors:
     """Vectors for canonical SMILES. Canonical matters: one of mol-hume's columns varies with the order of atoms."""
-    return FEATURIZERS[name].compute([Chem.MolFromSmiles(each) for each in smiles])
+    with rdBase.BlockLogs():
+        return FEATURIZERS[name].compute([Chem.MolFromSmiles(each) for each in smiles])
+
+
+def matrix_of(name: str, smiles: list[str]) -> Matrix:
+    return FEATURIZERS[name].matrix(featurize(name, smiles))
 
 
 @cache

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from odor_pipeline.devices import device_name
 from odor_pipeline.errors import OdorError
 from odor_pipeline.models.inputs import Task, prefixed
 from odor_pipeline.models.settings import Network
@@ -18,7 +19,13 @@ def start(seed: int) -> torch.device:
     """Seed torch and choose the device. On the CPU one thread is used, so that a fit gives the same bits every time."""
     torch.manual_seed(seed)
     torch.set_num_threads(1)
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    name = device_name()
+    try:
+        torch.ones(1, device=name).add_(1).item()  # a card that this build has no kernels for fails only when used
+    except (RuntimeError, AssertionError) as error:
+        why = str(error).splitlines()[0]
+        raise OdorError(f"ODOR_DEVICE is {name}, which this torch cannot use ({why}); unset it for the CPU") from error
+    return torch.device(name)
 
 
 def start_at_baseline(output: nn.Linear, task: Task) -> None:

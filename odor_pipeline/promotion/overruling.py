@@ -1,13 +1,15 @@
 """The user's own decisions about what is served."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from odor_pipeline.errors import OdorError
 from odor_pipeline.home import Home
 from odor_pipeline.promotion.candidates import as_candidate
-from odor_pipeline.promotion.served_files import serving_lock, write_served
+from odor_pipeline.promotion.judging import other_than
+from odor_pipeline.promotion.served_files import refuse_starter_over_real, serving_lock, write_served
+from odor_pipeline.sources import inbox
 from odor_pipeline.warehouse.connection import require
 from odor_pipeline.warehouse.decisions import (
     ACCEPTED,
@@ -18,15 +20,20 @@ from odor_pipeline.warehouse.decisions import (
     SET_ASIDE,
     Decision,
     decisions,
-    files_marked,
+    digests_marked,
     record,
     served_stack,
-    still_set_aside,
 )
 from odor_pipeline.warehouse.store import Entry, Warehouse
 
 
-def choose(home: Home, reference: str) -> Decision:
+@dataclass(frozen=True)
+class Overruling:
+    decision: Decision
+    set_aside: list[str]  # the inbox files that came since that model
+
+
+def choose(home: Home, reference: str) -> Overruling:
     """Serve a model whatever its score, and follow its experiment from now on."""
     warehouse = Warehouse(home)
     entry = warehouse.resolve(reference)
@@ -34,7 +41,7 @@ def choose(home: Home, reference: str) -> Decision:
         return _serve(home, replace(as_candidate(warehouse, entry), decision=CHOSEN, reason="chosen by the user"))
 
 
-def rollback(home: Home, reference: str | None = None) -> Decision:
+def rollback(home: Home, reference: str | None = None) -> Overruling:
     """Serve an earlier model: the one named, or the structure model before the present one."""
     require(home)
     warehouse = Warehouse(home)
@@ -60,11 +67,12 @@ def accept(home: Home, names: list[str]) -> list[str]:
     """Overrule the setting aside of these inbox files, or of all."""
     require(home)
     warehouse = Warehouse(home)
-    aside = still_set_aside(warehouse)
+    marked = digests_marked(warehouse, SET_ASIDE)
+    aside = {name: digest for name, digest in inbox.settled(home.inbox).files.items() if digest in marked}
     chosen = [_meant(given, aside) for given in names] or list(aside)
     if not chosen or "" in chosen:
         raise OdorError(f"the files that are set aside are: {', '.join(aside) or 'none'}")
-    record(warehouse, None, ACCEPTED, {name: aside[name] for name in chosen})
+    record(warehouse, None, {ACCEPTED: {name: aside[name] for name in chosen}})
     return chosen
 
 
@@ -79,14 +87,16 @@ def _meant(given: str, names: Iterable[str]) -> str:
     return max((name for name in names if f"/{Path(given).as_posix()}".endswith(f"/{name}")), key=len, default="")
 
 
-def _serve(home: Home, decision: Decision) -> Decision:
-    """Going back from a model also takes back the acceptance of its files, or they would spoil the next one."""
+def _serve(home: Home, decision: Decision) -> Overruling:
+    """The inbox follows the model, or the next refresh would undo the user's decision."""
     warehouse = Warehouse(home)
+    refuse_starter_over_real(home, decision.model_version)
     stack = served_stack(decisions(warehouse, decision.input))
-    withdrawn = {}
-    if stack and stack[-1].basis == decision.basis:
-        left_behind = stack[-1].files.items() - decision.files.items()
-        withdrawn = dict(left_behind & files_marked(warehouse, ACCEPTED))
-    record(warehouse, decision, SET_ASIDE, withdrawn)
+    came_since = {}
+    if stack and (stack[-1].basis == decision.basis or stack[-1].experiment == decision.experiment):
+        came_since = other_than(stack[-1].files, decision.files.values())
+    aside = digests_marked(warehouse, SET_ASIDE)
+    taken_back = {name: digest for name, digest in decision.files.items() if digest in aside}
+    record(warehouse, decision, {SET_ASIDE: came_since, ACCEPTED: taken_back})
     write_served(home, decision.input, decision.model_version)
-    return decision
+    return Overruling(decision, list(came_since))

@@ -2,11 +2,12 @@
 
 from filelock import BaseFileLock
 
+from odor_pipeline.errors import OdorError
 from odor_pipeline.home import Home
-from odor_pipeline.serving.model_file import version_in
+from odor_pipeline.serving.model_file import ModelFile, version_in
 from odor_pipeline.warehouse.connection import step_lock
 from odor_pipeline.warehouse.keys import Key
-from odor_pipeline.warehouse.models import stored_model
+from odor_pipeline.warehouse.models import is_starter, stored_model
 from odor_pipeline.warehouse.store import Warehouse
 
 SERVING_ASSETS = {"structure": "served_model", "spectrum": "served_spectrum", "qcm": "served_qcm"}
@@ -15,6 +16,16 @@ SERVING_ASSETS = {"structure": "served_model", "spectrum": "served_spectrum", "q
 def serving_lock(home: Home, kind: str) -> BaseFileLock:
     """Held by whoever decides what is served for this kind of input."""
     return step_lock(home, Key(SERVING_ASSETS[kind]))
+
+
+def serves_real_data(home: Home) -> bool:
+    return version_in(home.served()) is not None and not ModelFile.load(home.served()).card.starter
+
+
+def refuse_starter_over_real(home: Home, version: str) -> None:
+    warehouse = Warehouse(home)
+    if is_starter(warehouse, warehouse.resolve(version)) and serves_real_data(home):
+        raise OdorError(f"{version} was trained on the starter set, and never replaces a model of real data")
 
 
 def write_served(home: Home, name: str, version: str) -> None:

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
-from rdkit import Chem
+from rdkit import rdBase
 
+from odor_pipeline.curation.structures import parsed
 from odor_pipeline.curation.vocabulary import trade_term
 from odor_pipeline.errors import OdorError
 from odor_pipeline.reports.drawing import data_uri, panels
@@ -69,6 +70,7 @@ def _drawing(smiles: str | None) -> str | None:
     if not smiles:
         return None
     canvas = rdMolDraw2D.MolDraw2DSVG(300, 150)
-    rdMolDraw2D.PrepareAndDrawMolecule(canvas, Chem.MolFromSmiles(smiles))
+    with rdBase.BlockLogs():
+        rdMolDraw2D.PrepareAndDrawMolecule(canvas, parsed(smiles))
     canvas.FinishDrawing()
     return f"data:image/svg+xml;base64,{base64.b64encode(canvas.GetDrawingText().encode()).decode()}"

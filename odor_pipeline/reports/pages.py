@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any
 from jinja2 import Environment, PackageLoader
 from matplotlib.figure import Figure
 
-from odor_pipeline.errors import OdorError
-from odor_pipeline.home import replacing
+from odor_pipeline.outputs import writing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,7 +27,5 @@ class Block:
 
 
 def write_page(template: str, target: Path, **values: Any) -> None:
-    if not target.parent.is_dir():
-        raise OdorError(f"cannot write {target}: the folder does not exist")
-    with replacing(target) as partial:
+    with writing(target, (".html", ".htm")) as partial:
         partial.write_text(_TEMPLATES.get_template(template).render(values), "utf-8")

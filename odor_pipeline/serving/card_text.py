@@ -52,6 +52,7 @@ def _limits(settings: ModelSettings) -> list[str]:
     return [
         stereo,
         f"`in_domain` is false below a similarity of {domain.MIN_SIMILARITY} to the nearest known odorant, above "
-        f"{domain.MAX_HEAVY_ATOMS} heavy atoms or {domain.MAX_DONORS} hydrogen-bond donors, and for metals.",
-        "Salts and mixtures are flagged. They are read as one structure, which says little about a blend.",
+        f"{domain.MAX_HEAVY_ATOMS} heavy atoms or {domain.MAX_DONORS} hydrogen-bond donors, "
+        "and for metals and mixtures.",
+        "A salt or a mixture is read as one structure, which says little about a blend.",
     ]

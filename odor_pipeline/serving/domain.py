@@ -25,20 +25,28 @@ def nearest(tanimoto: Tanimoto, counts: Any, count: int = 1) -> tuple[np.ndarray
     return positions, similarities
 
 
-def doubts(molecule: Any, similarity: float) -> list[str]:
-    """Why a molecule is outside the model's domain; nothing if it is inside."""
+def is_inside(found: list[str]) -> bool:
+    """A salt is one substance, and is judged as any other."""
+    return found in ([], ["salt"])
+
+
+def flags(smiles: str, molecule: Any, similarity: float) -> list[str]:
     tests = {
         "unlike any known odorant": similarity < MIN_SIMILARITY,
         "too large": molecule.GetNumHeavyAtoms() > MAX_HEAVY_ATOMS,
         "too polar": rdMolDescriptors.CalcNumLipinskiHBD(molecule) > MAX_DONORS,
         "metal or unusual element": molecule.HasSubstructMatch(_OTHER_ELEMENT),
     }
-    return [doubt for doubt, holds in tests.items() if holds]
+    return _composition(smiles, molecule) + [flag for flag, holds in tests.items() if holds]
 
 
-def composition(smiles: str, molecule: Any) -> list[str]:
+def _composition(smiles: str, molecule: Any) -> list[str]:
     """`salt` or `mixture`, for a structure of several parts."""
     if "." not in smiles:
         return []
-    charged = any(Chem.GetFormalCharge(part) for part in Chem.GetMolFrags(molecule, asMols=True, sanitizeFrags=False))
-    return ["salt" if charged else "mixture"]
+    parts = Chem.GetMolFrags(molecule, asMols=True, sanitizeFrags=False)
+    neutral = [part for part in parts if not Chem.GetFormalCharge(part)]
+    if len(neutral) == len(parts):
+        return ["mixture"]
+    has_another_substance = any(part.GetNumHeavyAtoms() > 1 for part in neutral)  # water of hydration is none
+    return ["salt", "mixture"] if has_another_substance else ["salt"]

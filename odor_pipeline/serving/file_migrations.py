@@ -1,7 +1,11 @@
-"""Bring the card of an older model file up to the present format, as it is read."""
+"""Bring an older model file up to the present format, as it is read."""
 
 from collections.abc import Callable
 from typing import Any
+
+from odor_pipeline.curation.structures import inchikey, skeleton
+from odor_pipeline.models.packing import as_array, from_array
+from odor_pipeline.models.target import Arrays
 
 StoredCard = dict[str, Any]  # as JSON, in the shape of its own format
 
@@ -21,18 +25,21 @@ _FORMAT_1_FEATURIZERS = {
 }
 
 
-def _to_format_2(card: StoredCard) -> StoredCard:
-    """Name the target and the featurizers."""
+def _to_format_2(card: StoredCard, arrays: Arrays) -> None:
+    """Name the target and the featurizers, and give the training molecules their skeletons."""
     settings = card["settings"]
     used = [*settings["features"], "morgan"] if settings["input"] == "structure" else [settings["input"]]
-    return card | {"target": "presence", "featurizers": {name: _FORMAT_1_FEATURIZERS[name] for name in used}}
+    card |= {"target": "presence", "featurizers": {name: _FORMAT_1_FEATURIZERS[name] for name in used}}
+    if "known/molecules" in arrays:
+        known = from_array(arrays["known/molecules"])
+        known["skeleton"] = [skeleton(inchikey(smiles)) for smiles in known["smiles"]]
+        arrays["known/molecules"] = as_array(known)
 
 
-MIGRATIONS: list[Callable[[StoredCard], StoredCard]] = [_to_format_2]  # in order, from format 1
+MIGRATIONS: list[Callable[[StoredCard, Arrays], None]] = [_to_format_2]  # in order, from format 1
 FORMAT = len(MIGRATIONS) + 1
 
 
-def migrated(card: StoredCard) -> StoredCard:
+def migrate(card: StoredCard, arrays: Arrays) -> None:
     for migration in MIGRATIONS[card["format"] - 1 :]:
-        card = migration(card)
-    return card
+        migration(card, arrays)

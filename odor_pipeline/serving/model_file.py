@@ -14,7 +14,7 @@ from odor_pipeline.home import replacing, stamp
 from odor_pipeline.models.packing import as_array, from_array, pack, unpack
 from odor_pipeline.models.target import Arrays
 from odor_pipeline.serving.card import Card
-from odor_pipeline.serving.file_migrations import FORMAT, migrated
+from odor_pipeline.serving.file_migrations import FORMAT, migrate
 
 
 @dataclass
@@ -42,7 +42,8 @@ class ModelFile:
             if found > 1 and not np.array_equal(arrays.pop("checksum"), _checksum(arrays)):
                 raise OdorError(f"{name} is damaged: its content does not match its checksum")
             del arrays["card"]
-            return cls(Card.model_validate(migrated(card)), arrays)
+            migrate(card, arrays)
+            return cls(Card.model_validate(card), arrays)
         except (SafetensorError, KeyError, TypeError, zlib.error, ValueError) as error:
             raise OdorError(f"{name} is damaged, or is not a model file that `odor export` wrote") from error
 

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from rdkit import Chem
+from rdkit import Chem, rdBase
 
 from odor_pipeline.curation.identifiers import Directory
+from odor_pipeline.curation.structures import inchikey, skeleton
 from odor_pipeline.errors import OdorError
 from odor_pipeline.features.molecular import FEATURIZERS
 from odor_pipeline.features.signatures import agree
@@ -24,6 +25,9 @@ from odor_pipeline.targets import TARGETS
 
 NEIGHBOURS = 3
 DECIMALS = 5
+
+# A hydrogen that can move, a charge or an isotope: with none, all molecules of a skeleton have the same Morgan counts.
+_HAS_OTHER_FORMS = Chem.MolFromSmarts("[$([!#6;!H0]),!+0,!0]")
 
 _NEAREST = {
     "name": "name",
@@ -56,12 +60,14 @@ class Predictor:
 
     @cached_property
     def known(self) -> dict[str, list[Any]]:
-        """Columns of the training molecules: smiles, name, odors, strength and hours."""
+        """Columns of the training molecules: smiles, skeleton, name, odors, strength and hours."""
         return from_array(self.model.arrays["known/molecules"])
 
     @cached_property
     def positions(self) -> dict[str, int]:
-        return {smiles: position for position, smiles in enumerate(self.known["smiles"])}
+        """Of the training molecules, by SMILES and by skeleton."""
+        by_skeleton = {key: position for position, key in enumerate(self.known["skeleton"])}
+        return by_skeleton | {smiles: position for position, smiles in enumerate(self.known["smiles"])}
 
     @cached_property
     def directory(self) -> Directory:
@@ -81,9 +87,10 @@ class Predictor:
             except OdorError as error:
                 reasons[row] = str(error)
         smiles = smiles or ["C"]  # with every row rejected, a stand-in still gives the columns their types
-        molecules = [Chem.MolFromSmiles(each) for each in smiles]
         features = self.card.settings.features
-        matrices = {n: FEATURIZERS[n].matrix(FEATURIZERS[n].compute(molecules)) for n in {*features, "morgan"}}
+        with rdBase.BlockLogs():
+            molecules = [Chem.MolFromSmiles(each) for each in smiles]
+            matrices = {n: FEATURIZERS[n].matrix(FEATURIZERS[n].compute(molecules)) for n in {*features, "morgan"}}
         prediction = self.ensemble(Inputs.of([matrices[name] for name in features]))
         details = self._chemistry(smiles, molecules, matrices["morgan"])
         table = self.table(prediction, reasons, {"canonical_smiles": pa.array(smiles)}, details)
@@ -113,21 +120,25 @@ class Predictor:
         table = table.add_column(len(first), "reason", pa.array([reason or None for reason in reasons], pa.string()))
         return table.add_column(len(first), "status", pa.array(["rejected" if each else "ok" for each in reasons]))
 
-    def neighbours(self, smiles: list[str], morgan: Any) -> tuple[np.ndarray, np.ndarray]:
-        """As `domain.nearest`; a known molecule comes before the stereoisomers that tie with it."""
-        positions, similarities = domain.nearest(self.tanimoto, morgan, NEIGHBOURS)
-        for near, own in zip(positions, map(self.positions.get, smiles)):
-            if own is not None:
-                near[:] = [own, *near[near != own]][:NEIGHBOURS]
-        return positions, similarities
+    def _known_as(self, smiles: str, molecule: Any, similarity: float) -> int | None:
+        """The training molecule with this structure or, failing that, this skeleton."""
+        if smiles in self.positions:
+            return self.positions[smiles]
+        if similarity < 1 and not molecule.HasSubstructMatch(_HAS_OTHER_FORMS):
+            return None  # which saves an InChI for most molecules
+        return self.positions.get(skeleton(inchikey(smiles)))
 
     def _chemistry(self, smiles: list[str], molecules: list[Any], morgan: Any) -> dict[str, Any]:
-        known, (positions, similarities) = self.known, self.neighbours(smiles, morgan)
-        doubts = list(map(domain.doubts, molecules, similarities[:, 0]))
-        flags = [domain.composition(*pair) + doubt for *pair, doubt in zip(smiles, molecules, doubts)]
+        known, (positions, similarities) = self.known, domain.nearest(self.tanimoto, morgan, NEIGHBOURS)
+        flags = list(map(domain.flags, smiles, molecules, similarities[:, 0]))
+        matches = list(map(self._known_as, smiles, molecules, similarities[:, 0]))
+        for row, own in enumerate(matches):
+            if own is not None and positions[row, 0] != own:  # it comes before others that are as near, or nearer
+                positions[row] = [own, *positions[row][positions[row] != own]][:NEIGHBOURS]
+                similarities[row] = next(self.tanimoto.rows(morgan[[row]]))[positions[row]]
         columns = {
-            "known": pa.array([each in self.positions for each in smiles]),
-            "in_domain": pa.array([not doubt for doubt in doubts]),
+            "known": pa.array([own is not None for own in matches]),
+            "in_domain": pa.array(list(map(domain.is_inside, flags))),
             "flags": pa.array(["; ".join(each) or None for each in flags], pa.string()),
             "nearest_similarity": similarities[:, 0].round(3),
         }

@@ -4,17 +4,26 @@ import hashlib
 import os
 import re
 import tarfile
+import time
 import tomllib
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass
+from http import HTTPStatus
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
 from odor_pipeline.errors import OdorError
-from odor_pipeline.home import Home
+from odor_pipeline.home import Home, replacing
 from odor_pipeline.progress import console
 
-CONNECT_TIMEOUT, READ_TIMEOUT, RETRIES = 4, 60, 2
+if TYPE_CHECKING:
+    from requests import RequestException
+
+CONNECT_TIMEOUT, READ_TIMEOUT, LONGEST_WAIT = 4, 60, 120  # seconds
+ATTEMPTS = 3
+PASSING = {408, 429, 500, 502, 503, 504}  # the statuses that are worth another attempt
 
 
 @dataclass(frozen=True)
@@ -54,20 +63,21 @@ def fetch(source: Source, home: Home) -> dict[str, bytes]:
     return contents
 
 
-def offline(source: Source, home: Home) -> bool:
-    """Whether the source needs a connection that cannot be made. Any answer at all, even a bad one, is a connection."""
+def why_offline(source: Source, home: Home) -> str:
+    """Why no connection to the source can be made, if it needs one. Any answer, even a bad one, is a connection."""
     import requests
+    from urllib3.exceptions import ConnectTimeoutError  # it covers refusals and DNS too
 
     file = next(iter(source.files))
     if not _is_url(source.address(file)) or _cached(source, file, home).exists():
-        return False
+        return ""
     try:
         requests.head(source.address(file), timeout=CONNECT_TIMEOUT)
     except requests.RequestException as error:
-        from urllib3.exceptions import ConnectTimeoutError, ProxyError  # the first covers refusals and DNS too
-
-        return isinstance(getattr(error.args[0], "reason", None), ConnectTimeoutError | ProxyError)
-    return False
+        reason = getattr(error.args[0], "reason", None) if error.args else None
+        if isinstance(getattr(reason, "original_error", reason), ConnectTimeoutError):  # a proxy's error wraps it
+            return _cause(source.address(file), error)
+    return ""
 
 
 def _is_url(address: str) -> bool:
@@ -83,27 +93,78 @@ def _cached(source: Source, file: str, home: Home) -> Path:
 
 
 def _download(address: str, target: Path) -> Path:
-    import pooch
+    import requests
+    from urllib3.exceptions import InvalidHeader
+    from urllib3.util import Retry
+
+    if target.exists():
+        return target
+    for attempt in range(1, ATTEMPTS + 1):
+        try:
+            _download_once(address, target)
+            break
+        except requests.RequestException as error:
+            response, wait = error.response, float(attempt)
+            is_final = isinstance(error, requests.exceptions.SSLError)
+            if response is not None:
+                is_final = response.status_code not in PASSING
+                with suppress(InvalidHeader):
+                    wait = Retry().parse_retry_after(response.headers.get("Retry-After", str(attempt)))
+            if wait > LONGEST_WAIT:
+                raise OdorError(f"{_cause(address, error)}, and asks for a wait of {wait:.0f} s; try later") from error
+            if is_final or attempt == ATTEMPTS:
+                raise OdorError(_cause(address, error)) from error
+            time.sleep(wait)
+    return target
+
+
+def _download_once(address: str, target: Path) -> None:
     import requests
     from tqdm import tqdm
 
-    pooch.get_logger().setLevel("ERROR")
-    store = pooch.create(target.parent, "", registry={target.name: None}, urls={target.name: address})
-    store.retry_if_failed = RETRIES
+    with requests.get(address, stream=True, timeout=(CONNECT_TIMEOUT, READ_TIMEOUT)) as response:
+        is_page = response.ok and response.headers.get("Content-Type", "").startswith("text/html")
+        if is_page or response.status_code == HTTPStatus.NETWORK_AUTHENTICATION_REQUIRED:
+            raise OdorError(
+                f"{_host(response.url)} answered with a web page in place of {address.rpartition('/')[2]}; "
+                "a captive portal or a proxy may want you to sign in"
+            )
+        response.raise_for_status()
+        target.parent.mkdir(parents=True, exist_ok=True)
+        label, size = f"  {address.rpartition('/')[2][:30]}", int(response.headers.get("Content-Length", 0))
+        bar = tqdm(desc=label, total=size or None, unit="B", unit_scale=True, file=console.file)
+        with bar, replacing(target) as partial, partial.open("wb") as file:
+            for chunk in response.iter_content(1 << 16):
+                bar.update(file.write(chunk))
 
-    def downloader(*arguments: Any) -> None:
-        with tqdm(desc=f"  {address.rpartition('/')[2][:30]}", unit="B", unit_scale=True, file=console.file) as bar:
-            bar.total = 1  # pooch takes the bar's truth value, which tqdm has only once it has a total
-            pooch.HTTPDownloader(progressbar=bar, timeout=(CONNECT_TIMEOUT, READ_TIMEOUT))(*arguments)
 
-    try:
-        return Path(store.fetch(target.name, downloader=downloader))
-    except requests.HTTPError as error:
-        raise OdorError(f"download failed: {error}") from error
-    except requests.exceptions.ChunkedEncodingError as error:
-        raise OdorError(f"the download of {address} was cut off") from error
-    except requests.RequestException as error:
-        raise OdorError(f"cannot reach {address} ({type(error).__name__}); check the network or ODOR_MIRROR") from error
+def _host(address: str) -> str:
+    """With no password."""
+    return urlsplit(address).netloc.rpartition("@")[2]
+
+
+def _cause(address: str, error: "RequestException") -> str:
+    from requests import exceptions
+
+    host, file = _host(address), address.rpartition("/")[2]
+    status = None if error.response is None else error.response.status_code
+    if status == HTTPStatus.PROXY_AUTHENTICATION_REQUIRED or "Tunnel connection failed: 407" in str(error):
+        return f"the proxy wants a password for {host} (407); give it in HTTPS_PROXY, as http://user:password@host:port"
+    if status:
+        return f"{host} answered {status} for {file}"
+    if isinstance(error, exceptions.ChunkedEncodingError):
+        return f"the download of {file} from {host} was cut off"
+    root: BaseException = error
+    while earlier := root.__cause__ or root.__context__:
+        root = earlier
+    detail = getattr(root, "verify_message", None) or getattr(root, "strerror", None) or root
+    if isinstance(error, exceptions.SSLError):
+        advice = "behind a proxy that inspects TLS, point REQUESTS_CA_BUNDLE at its certificate"
+        return f"no secure connection to {host}, or its certificate is not trusted ({detail}); {advice}"
+    if isinstance(error, exceptions.ProxyError):
+        return f"cannot reach {host} through the proxy ({detail})"
+    mirror = ", which ODOR_MIRROR names" if os.environ.get("ODOR_MIRROR") else ""
+    return f"cannot reach {host}{mirror} ({detail})"
 
 
 def _members(path: Path, pattern: str) -> dict[str, bytes]:

@@ -1,18 +1,25 @@
-"""Odor labels in a user's table: one column of descriptors, or one 0/1 column each."""
+"""Odor labels in a user's table: columns of descriptors, or one 0/1 column each."""
 
 import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
+from typing import NamedTuple
 
 from odor_pipeline.errors import OdorError
 from odor_pipeline.sources import columns
 from odor_pipeline.tables.table import Row, Table, is_number, key, number, text
 
-TermReader = Callable[[Row], list[str]]
+
+class Terms(NamedTuple):
+    present: list[str]
+    absent: list[str] | None = None  # if it is given, a word in neither list is unknown
+
+
+TermReader = Callable[[Row], Terms]
 
 _WORDS = dict.fromkeys(["true", "yes", "y", "x", "wahr", "vrai", "ja"], True)
-_WORDS |= dict.fromkeys(["", "false", "no", "n", "falsch", "faux", "nein"], False)
+_WORDS |= dict.fromkeys(["false", "no", "n", "falsch", "faux", "nein"], False)
 
 
 @lru_cache(1024)
@@ -25,47 +32,45 @@ def _flag(written: str) -> bool | None:
 
 
 def flag_columns(table: Table) -> list[int]:
-    rows, claimed = table.sample(1000), columns.ALL - {"chemical"} | columns.NUMBERING  # `chemical` is also a smell
+    """Those that hold yes and no. A few bad cells reject their rows; they must not hide the column."""
+    rows, claimed = table.sample(None), columns.ALL - {"chemical"} | columns.NUMBERING  # `chemical` is also a smell
 
-    def flags(index: int) -> bool:
-        """A few bad cells reject their rows; they must not hide the column."""
+    def holds_flags(index: int) -> bool:
         cells = [cell for row in rows if (cell := text(row.cells[index]))]
         others = [cell for cell in cells if _flag(cell) is None]
-        return len(others) <= len(cells) * (0.25 if any(map(is_number, others)) else 0.5)
+        return bool(cells) and len(others) <= len(cells) * (0.25 if any(map(is_number, others)) else 0.5)
 
-    return [i for i, name in enumerate(table.columns) if key(name) not in claimed and flags(i)]
-
-
-def listed_terms(table: Table) -> TermReader | None:
-    """How to read a row's terms from columns of descriptors, if the table has any."""
-    rows = table.sample()
-    named = {
-        i: name
-        for i, column in enumerate(table.columns)
-        if (name := key(column).rstrip("0123456789")) in columns.DESCRIPTORS
-    }
-    worded = [
-        i
-        for i in named
-        if not any(is_number(row.cells[i]) for row in rows) or any(text(row.cells[i]).isalpha() for row in rows)
-    ]
-    # A `label` may also be what is written on the bottle.
-    listed = [i for i in worded if named[i] != "label"] or ([] if flagged_terms(table) else worded)
-    return (lambda row: [term for index in listed for term in split_terms(row.cells[index])]) if listed else None
+    return [i for i, name in enumerate(table.columns) if key(name) not in claimed and holds_flags(i)]
 
 
-def flagged_terms(table: Table) -> TermReader | None:
-    """How to read them from 0/1 columns, if it has those."""
-    flagged = flag_columns(table)
-    if not any(text(row.cells[index]) for row in table.sample(1000) for index in flagged):
-        return None
+def word_columns(table: Table) -> list[int]:
+    """Those that list descriptors. A `label` may also be what is written on the bottle, so it is the last resort."""
+    rows = table.sample(None)
 
-    def terms(row: Row) -> list[str]:
-        cells = {table.columns[index]: text(row.cells[index]) for index in flagged}
+    def holds_words(index: int) -> bool:
+        cells = [cell for row in rows if (cell := text(row.cells[index]))]
+        return bool(cells) and (not any(map(is_number, cells)) or any(map(str.isalpha, cells)))
+
+    names = [key(column).rstrip("0123456789") for column in table.columns]
+    worded = [i for i, name in enumerate(names) if name in columns.DESCRIPTORS and holds_words(i)]
+    return [i for i in worded if names[i] != "label"] or ([] if worded and flag_columns(table) else worded)
+
+
+def listed_terms(indices: list[int]) -> TermReader:
+    return lambda row: Terms([term for index in indices for term in split_terms(row.cells[index])])
+
+
+def flagged_terms(table: Table, indices: list[int]) -> TermReader:
+    """Beside a 0 anywhere in the table, a blank is unknown. With only marks and blanks, it is a no."""
+    says_no = any(_flag(text(row.cells[index])) is False for row in table.sample(None) for index in indices)
+
+    def terms(row: Row) -> Terms:
+        cells = {table.columns[index]: cell for index in indices if (cell := text(row.cells[index]))}
         for name, cell in cells.items():
             if _flag(cell) is None:
                 raise OdorError(f"column {name!r} holds {cell[:20]!r}, which is neither 0 nor 1")
-        return [name for name, cell in cells.items() if _flag(cell)]
+        present = [name for name, cell in cells.items() if _flag(cell)]
+        return Terms(present, [name for name, cell in cells.items() if not _flag(cell)] if says_no else None)
 
     return terms
 

@@ -8,6 +8,7 @@ from odor_pipeline.steps.step import Check, Given, NoConfig, step
 from odor_pipeline.warehouse.artifact import Artifact
 
 PUBLISHED_SIZE = Check("published_size", "It has as many molecules and descriptors as were published.", blocking=True)
+NO_CONTRADICTIONS = Check("no_contradictions", "No 0 in the inbox denies a descriptor that another record gives.")
 
 
 def _of_size(artifact: Artifact, **expected: int) -> Artifact:
@@ -36,12 +37,20 @@ def leffingwell(given: Given[NoConfig]) -> Artifact:
     return _of_size(dataset_artifact("leffingwell", dataset), molecules=3523, descriptors=113)
 
 
-@step("molecules")
+@step("molecules", checks=[NO_CONTRADICTIONS])
 def curated(given: Given[NoConfig]) -> Artifact:
-    records = pd.concat([pinned_records(given), given.table("records", "inbox")], ignore_index=True)
+    own = given.table("records", "inbox").merge(given.table("record_negatives", "inbox"), "left", ["source", "record"])
+    records = pd.concat([pinned_records(given), own], ignore_index=True)
     dataset = recipes.curated(records)
     new = recipes.new_descriptors(records, dataset)
-    artifact = dataset_artifact("curated", dataset, new_descriptors=new)
+    disputed = recipes.contradictions(records, dataset)
+    artifact = dataset_artifact("curated", dataset, new_descriptors=new, contradictions=disputed)
+    if len(disputed):
+        first = "; ".join(
+            f"{row.source}, {row.record}: not {row.descriptor}, against {row.recorded_by}"
+            for row in disputed.head(5).itertuples()
+        )
+        artifact.summary.faults[NO_CONTRADICTIONS.name] = f"{len(disputed)} in `contradictions`: {first}"
     if len(new):
         artifact.summary.note = "new descriptors, with their molecules: " + ", ".join(
             f"{row.descriptor} ({row.molecules}{'' if row.learned else ', too few to learn'})"

@@ -115,12 +115,15 @@ def benchmark_spectra(given: Given[NoConfig]) -> Artifact:
     return Artifact({"benchmark_spectra": found}, summary)
 
 
-@step("spectra", published=True)
-def curated_spectra(given: Given[NoConfig]) -> Artifact:
-    records = given.table("spectrum_records", "raw_massbank", "inbox")
-    found, unmatched, summary = _mean_spectra(given.table("molecules"), records)
+def spectra_artifact(molecules: pd.DataFrame, records: pd.DataFrame) -> Artifact:
+    found, unmatched, summary = _mean_spectra(molecules, records)
     rejects = unmatched.assign(input=unmatched.skeleton, reason="the molecule has no odor labels", dataset="spectra")
     return Artifact({"spectra": found, "rejects": rejects}, summary)
+
+
+@step("spectra", published=True)
+def curated_spectra(given: Given[NoConfig]) -> Artifact:
+    return spectra_artifact(given.table("molecules"), given.table("spectrum_records", "raw_massbank", "inbox"))
 
 
 @step("qcm_vectors", published=True)

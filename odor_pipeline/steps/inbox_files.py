@@ -1,8 +1,10 @@
-"""Read one of the user's files: labels, spectra or QCM measurements, told apart by content."""
+"""Read one of the user's files as the kind that its folder declares: labels, spectra or QCM measurements."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
+
+import pandas as pd
 
 from odor_pipeline.curation.dataset import INBOX
 from odor_pipeline.curation.identifiers import Directory
@@ -16,7 +18,10 @@ from odor_pipeline.tables.files import lines, unpacked
 from odor_pipeline.tables.read import read_table
 from odor_pipeline.tables.table import Row, Table, key, text
 
-MIN_UNNAMED_CHANNELS = 8  # fewer numbers, unless numbered or beside an instrument, are taken for doses and the like
+FOLDERS = ("labels", "spectra", "qcm")
+RESERVED = ("ratings", "blends", "names")  # for kinds of file that nothing reads
+_DECLARE = "move it into labels/, spectra/ or qcm/ in the inbox, to say what it holds"
+_OUR_COLUMNS = {"modelversion", "indomain", "nearestsimilarity", "nearestodors", "otherneighbours"}
 
 Found = dict[str, measurements.Kept]  # by the warehouse table that the rows go to
 
@@ -27,74 +32,104 @@ class Reader:
     words: Collection[str]  # the descriptors that the pinned sources use
 
     def read(self, inbox: Path, name: str) -> Found:
+        folder, _, inner = name.partition("/")
+        if inner and folder.lower() in RESERVED:
+            raise OdorError(f"this release reads nothing from {folder}/")
+        declared = folder.lower() if inner and folder.lower() in FOLDERS else None
         with unpacked(inbox / name, MAX_BYTES) as plain:
             if spectra.holds_records(plain):
+                if declared not in (None, "spectra"):
+                    raise OdorError(f"it holds mass spectra, and is in {folder}/; move it into spectra/")
                 found = spectra.parse_records(lines(plain))
                 return {"spectrum_records": measurements.spectrum_records(INBOX + name, found, self.directory)}
             with read_table(plain, self.directory.expected, MAX_BYTES) as table:
-                table.name = name
-                return self._table(table)
+                table.name = inner if declared else name  # an unnamed instrument is called after it
+                self._refuse_predictions(table)
+                return self._table(table, INBOX + name, declared or self._unmistakable_kind(table))
 
-    def _table(self, table: Table) -> Found:
-        source, found, rows = INBOX + table.name, {}, table.sample(None)
-        terms, keys = labels.listed_terms(table), set(map(key, table.columns))
-        peaks = bool(keys & columns.MZ and keys & columns.INTENSITY)
-        traces = bool(keys & (columns.TIME | columns.CHANNEL))
-        if terms and (peaks or traces):  # beside descriptors, one mass or time for each molecule is only a note
-            molecule = self.directory.column(table)
-            repeated = 2 * len({text(row.cells[molecule]) for row in rows} - {""}) <= len(rows)
-            peaks, traces = peaks and repeated, traces and repeated
-        if peaks or spectra.has_mass_columns(table):
+    def _refuse_predictions(self, table: Table) -> None:
+        for column in table.columns:
+            name = column.lower().removeprefix("odor_")
+            if key(name) in _OUR_COLUMNS or (name.startswith("p_") and trade_term(name[2:]) in self.words):
+                raise OdorError(f"column {column!r} shows that these are our own predictions, which are not data")
+
+    def _unmistakable_kind(self, table: Table) -> str:
+        """For a file in no folder of ours."""
+        keys = set(map(key, table.columns))
+        if (keys & (columns.MZ - {"mass"}) and keys & columns.INTENSITY) or spectra.has_mass_columns(table):
+            return "spectra"
+        numbered = [i for i in qcm.channel_columns(table) if table.columns[i][-1].isdigit()]
+        is_long = keys & columns.TIME and keys & columns.CHANNEL
+        if is_long or (len(numbered) > 1 and keys & (columns.TIME | columns.INSTRUMENT)):
+            return "qcm"
+        may_be_measured = len(numbered) > 1 or keys & (columns.TIME | columns.CHANNEL | columns.INSTRUMENT)
+        if may_be_measured or (keys & columns.MZ and keys & columns.INTENSITY):
+            raise OdorError(f"its numbers could be several things; {_DECLARE}")
+        if any(key(table.columns[index]) != "label" for index in labels.word_columns(table)):
+            return "labels"
+        flagged = [table.columns[index] for index in labels.flag_columns(table)]
+        if strange := [name for name in flagged if trade_term(name) not in self.words]:
+            raise OdorError(f"column {strange[0]!r} is not a known descriptor; if it is one, {_DECLARE}")
+        if not flagged:
+            raise OdorError(f"its columns are {', '.join(table.columns)[:200]}; {_DECLARE}")
+        return "labels"
+
+    def _table(self, table: Table, source: str, kind: str) -> Found:
+        rows, worded = table.sample(None), labels.word_columns(table)
+        if kind == "labels":
+            terms = labels.listed_terms(worded) if worded else self._flagged_terms(table)
+            return {"records": self._label_records(table, source, rows, terms)}
+        found: Found = {}
+        if kind == "spectra":
             found["spectrum_records"] = measurements.spectrum_records(source, spectra.from_table(table), self.directory)
-        elif traces or self._has_vectors(table, labelled=bool(terms)):
+        else:
             runs = qcm.from_table(table, self.directory.column(table))
             found["qcm_runs"] = measurements.run_records(source, runs, self.directory)
-        if terms and (peaks or traces):
-            rows = [row for row in rows if terms(row)]
-        if rows and (terms := terms or (None if found else labels.flagged_terms(table))):
-            found["records"] = self._label_records(table, rows, terms)
-        if not found:
-            listed = ", ".join(table.columns)[:300]
-            raise OdorError(f"no column of descriptors (call it `odor`), 0/1 columns, peaks or readings among {listed}")
+        # Measurements may come with descriptors, on any of a molecule's rows.
+        terms = labels.listed_terms([index for index in worded if key(table.columns[index]) != "label"])
+        if labelled := [row for row in rows if terms(row).present]:
+            found["records"] = self._label_records(table, source, labelled, terms)
         return found
 
-    def _has_vectors(self, table: Table, labelled: bool) -> bool:
-        flags = labels.flag_columns(table)
-        names = [table.columns[index] for index in qcm.channel_columns(table) if index not in flags]
-        rated = [name for name in names if trade_term(name) in self.words]
-        if rated and not labelled:
-            raise OdorError(f"column {rated[0]!r} holds ratings; give each descriptor as 1 or 0")
-        # A quiet channel may read only 0 and 1, so flags mean labels only where they outnumber the other numbers.
-        if rated or not names or (len(flags) >= len(names) and not labelled):
-            return False
-        numbered = len(names) > 1 and all(name[-1].isdigit() for name in names)
-        return numbered or len(names) >= MIN_UNNAMED_CHANNELS or table.find(columns.INSTRUMENT) is not None
+    def _flagged_terms(self, table: Table) -> labels.TermReader:
+        flagged = labels.flag_columns(table)
+        for index in qcm.channel_columns(table):
+            if index not in flagged and trade_term(table.columns[index]) in self.words:
+                raise OdorError(f"column {table.columns[index]!r} holds ratings; give each descriptor as 1 or 0")
+        if not flagged:
+            listed = ", ".join(table.columns)[:300]
+            raise OdorError(f"no column of descriptors (call it `odor`), and no 0/1 columns, among {listed}")
+        return labels.flagged_terms(table, flagged)
 
     def _separated(self, term: str) -> list[str]:
         """`fruity green waxy` is three descriptors, and `black currant` one."""
         parts = list(filter(None, map(trade_term, term.split())))
         return parts if trade_term(term) not in self.words and all(part in self.words for part in parts) else [term]
 
-    def _label_records(self, table: Table, rows: list[Row], terms: labels.TermReader) -> measurements.Kept:
-        listed, problems = [], []
+    def _label_records(self, table: Table, source: str, rows: list[Row], read: labels.TermReader) -> measurements.Kept:
+        """The records have one more column than the warehouse's: `absent`."""
+        found, problems = [], []
         for row in rows:
             try:
-                listed.append([part for term in terms(row) for part in self._separated(term)])
-                problems.append(row.problem or ("" if any(map(trade_term, listed[-1])) else "no descriptors"))
+                terms = read(row)
+                says_anything = any(map(trade_term, terms.present + (terms.absent or [])))
+                problem = "" if says_anything else "no descriptors"
             except OdorError as error:
-                listed.append([])
-                problems.append(row.problem or str(error))
+                terms, problem = labels.Terms([]), str(error)
+            found.append(terms)
+            problems.append(row.problem or problem)
         identity, flags = self.directory.column(table), labels.flag_columns(table)
         naming = [i for i, name in enumerate(table.columns) if key(name) in columns.NAME and i not in flags]
         numbers = [i for i, name in enumerate(table.columns) if key(name) in columns.CAS]
         records = published.records(
-            source=INBOX + table.name,
+            source=source,
             record=[f"row {row.line}" for row in rows],
             input=[text(row.cells[identity]) for row in rows],
             name=[text(row.cells[naming[0]]) if naming else "" for row in rows],
             aliases=[[text(row.cells[index]) for index in numbers] for row in rows],
-            terms=listed,
+            terms=[[part for term in terms.present for part in self._separated(term)] for terms in found],
         )
         records = with_structures(records, self.directory)
+        records["absent"] = pd.Series([terms.absent for terms in found], dtype=object)
         records["reason"] = [problem or reason for problem, reason in zip(problems, records.reason)]
         return records[records.reason == ""], records.loc[records.reason != "", REJECT]

@@ -2,13 +2,13 @@
 
 from typing import Annotated
 
-import yaml
 from pydantic import Field, ValidationError
 
 from odor_pipeline.errors import OdorError
 from odor_pipeline.experiments.catalogue import described
 from odor_pipeline.home import Home
 from odor_pipeline.models.settings import Settings
+from odor_pipeline.yaml_files import documents
 
 
 class Options(Settings):
@@ -22,8 +22,11 @@ class Options(Settings):
 def read_options(home: Home) -> Options:
     path = home.settings
     try:
-        return Options.model_validate((yaml.safe_load(path.read_bytes()) if path.exists() else None) or {})
+        found = documents(path.read_bytes()) if path.exists() else []
+        if len(found) > 1:
+            raise ValueError("expected one set of keys and values, with no `---`")
+        return Options.model_validate(found[0] if found else {})
     except ValidationError as error:
         raise OdorError(f"{path}: {described(error)}") from error
-    except yaml.YAMLError as error:
-        raise OdorError(f"{path}: {' '.join(str(error).split())}") from error
+    except ValueError as error:
+        raise OdorError(f"{path}: {error}") from error

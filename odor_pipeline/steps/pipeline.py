@@ -2,8 +2,9 @@
 
 from odor_pipeline.errors import OdorError
 from odor_pipeline.home import Home
-from odor_pipeline.sources.download import SOURCES, offline
-from odor_pipeline.steps import comparison, experiments, serving
+from odor_pipeline.promotion.served_files import serves_real_data
+from odor_pipeline.sources.download import SOURCES, why_offline
+from odor_pipeline.steps import baselines, comparison, experiments, serving
 from odor_pipeline.steps.freshness import DATA_STEPS, stands
 from odor_pipeline.steps.state import State
 from odor_pipeline.steps.step import Step
@@ -11,16 +12,21 @@ from odor_pipeline.warehouse.store import Entry
 
 STEPS = DATA_STEPS | {
     each.name: each
-    for module in (experiments, comparison, serving)
+    for module in (experiments, baselines, comparison, serving)
     for each in vars(module).values()
     if isinstance(each, Step)
 }
 
 
 def probed(home: Home) -> State:
-    """The home's state, after trying the published sources if it has never read them."""
+    """The home's state, after trying the published sources if it has never read them.
+
+    A home that serves a model of real data never falls back on the starter set: its downloads fail, and say why.
+    """
     state = State(home)
-    state.reachable = state.published or not offline(SOURCES["goodscents"], home)
+    if not state.published and not serves_real_data(home):
+        state.why_offline = why_offline(SOURCES["goodscents"], home)
+    state.reachable = not state.why_offline
     return state
 
 

@@ -4,6 +4,7 @@ from contextlib import ExitStack
 
 from odor_pipeline.home import Home
 from odor_pipeline.steps.pipeline import STEPS
+from odor_pipeline.steps.state import State
 from odor_pipeline.warehouse import history
 from odor_pipeline.warehouse.connection import lock, require
 from odor_pipeline.warehouse.decisions import served_versions
@@ -18,9 +19,20 @@ def prune(home: Home, keep: int) -> tuple[int, int]:
         for name in sorted(names):
             stack.enter_context(lock(home.lock(name)))
         warehouse, before = Warehouse(home), home.warehouse.stat().st_size
+        if deleted := _deleted_experiments(State(home)):
+            history.retire(warehouse, deleted)
         removed = history.prune(warehouse, served_versions(warehouse, keep + 1))
         with lock(home.lock("warehouse")):  # snapshots, and what killed runs left half written
             for pattern in ("snapshots/*odor-*.duckdb*", ".odor.duckdb.*.part*", "served/.*.odor.*.part"):
                 for path in home.root.glob(pattern):
                     path.unlink()
     return removed, before
+
+
+def _deleted_experiments(state: State) -> list[str]:
+    """None while a file cannot be read, since it may define any of them."""
+    catalogue = state.catalogue
+    if catalogue.unread:
+        return []
+    kept = {"", *catalogue.experiments, *catalogue.mistakes, *state.held_in("structure")}
+    return sorted({key.partition for key in state.current} - kept)

@@ -1,16 +1,22 @@
 """Steps that decide which models are served, and keep the served files in step with the decisions."""
 
 from collections.abc import Callable
+from typing import Literal
 
 import pandas as pd
 from pydantic import BaseModel
 
 from odor_pipeline.code_versions import Code
+from odor_pipeline.errors import OdorError
+from odor_pipeline.experiments.training import Trained
 from odor_pipeline.input_kinds import INPUT_KINDS
 from odor_pipeline.promotion.candidates import as_candidate
-from odor_pipeline.promotion.judging import judge
-from odor_pipeline.promotion.served_files import SERVING_ASSETS, write_served
+from odor_pipeline.promotion.evidence import evidence_for, why_no_better_than_chance
+from odor_pipeline.promotion.judging import Verdict, is_undecided, judge
+from odor_pipeline.promotion.served_files import SERVING_ASSETS, refuse_starter_over_real, write_served
 from odor_pipeline.serving.model_file import version_in
+from odor_pipeline.steps import baselines
+from odor_pipeline.steps.freshness import stands
 from odor_pipeline.steps.state import Place, State
 from odor_pipeline.steps.step import Check, Given, Plan, Step
 from odor_pipeline.warehouse.artifact import Artifact
@@ -19,7 +25,7 @@ from odor_pipeline.warehouse.decisions import (
     REFUSED,
     SET_ASIDE,
     decisions,
-    files_marked,
+    digests_marked,
     record,
     served_stack,
     still_set_aside,
@@ -36,6 +42,7 @@ NOT_REFUSED = Check("not_refused", "The newest model was good enough to serve.")
 class Gate(BaseModel):
     input: str
     follows: str | None  # the experiment whose models are candidates
+    baseline: Literal["none", "ready", "stale"]
     margin: float
     decisions: int  # how many have been made, by the pipeline or the user
     set_aside: list[str]
@@ -55,6 +62,13 @@ def _reads(experiments: list[str]) -> list[Key]:
     return [Key(stage, name) for name in experiments for stage in (TRAINING, EVALUATION)]
 
 
+def _baseline(given: Given[Gate]) -> Trained | None:
+    asset = f"{given.config.input}_baseline"
+    if given.config.baseline == "stale":
+        raise OdorError(f"{given.key} needs {asset} up to date to judge a new model; run `odor run`")
+    return Trained.from_bytes(given.blob(Key(asset))) if given.config.baseline == "ready" else None
+
+
 def _promote(given: Given[Gate]) -> Artifact:
     """Judge the followed experiment's newest model, and write the file of the one to serve."""
     gate, warehouse = given.config, Warehouse(given.home)
@@ -62,20 +76,24 @@ def _promote(given: Given[Gate]) -> Artifact:
         return Artifact(summary=Summary({"models": 0}))
     log = decisions(warehouse, gate.input)
     candidate = as_candidate(warehouse, warehouse.current()[Key(EVALUATION, gate.follows)])
-    verdict = judge(log, candidate, gate.margin, files_marked(warehouse, ACCEPTED))
-    decision = verdict.decision
-    is_new = decision is not None and decision not in log[-1:]
-    if decision and is_new:
-        record(warehouse, decision, SET_ASIDE, verdict.set_aside)
-        log.append(decision)
-    served = served_stack(log)[-1]
-    write_served(given.home, gate.input, served.model_version)
+    refuse_starter_over_real(given.home, candidate.model_version)
+    verdict = Verdict(None)
+    if is_undecided(log, candidate, digests_marked(warehouse, ACCEPTED)):
+        verdict = judge(log, candidate, evidence_for(warehouse, log, candidate, _baseline(given), gate.margin))
+    decision, is_new = verdict.decision, False
+    if decision and (decision not in log[-1:] or verdict.set_aside.keys() - gate.set_aside):
+        record(warehouse, decision, {SET_ASIDE: verdict.set_aside})
+        log, is_new = [*log, decision], True
+    served = served_stack(log)[-1:]  # none, if the first model was refused
+    for each in served:
+        write_served(given.home, gate.input, each.model_version)
 
     # A refusal stays on show while its model is the newest, or its files are still in the inbox.
-    shown = decision or (log[-1] if log[-1].files.keys() & gate.set_aside else served)
+    is_on_show = log[-1].decision == REFUSED and log[-1].files.keys() & gate.set_aside
+    shown = decision or (log[-1] if is_on_show else served[0])
     figures: Figures = {
-        "model_version": served.model_version,
-        "served_macro_auroc": served.score,
+        "model_version": served[0].model_version if served else None,
+        "served_macro_auroc": served[0].score if served else None,
         "candidate_macro_auroc": shown.score,
         "best_before": shown.best_before,
         "decision": shown.decision,
@@ -84,9 +102,9 @@ def _promote(given: Given[Gate]) -> Artifact:
     summary = Summary(figures)
     if shown.decision == REFUSED:
         summary.faults[NOT_REFUSED.name] = f"the retrained model was refused: {shown.reason}"
-    elif decision:
+    if decision:
         summary.note = f"{decision.decision} {decision.model_version}: {decision.reason}"
-    tables = _served([(gate.input, served.experiment, served.model_version)])
+    tables = _served([(gate.input, each.experiment, each.model_version) for each in served])
     return Artifact(tables, summary, ends_run=is_new and bool(verdict.set_aside))
 
 
@@ -94,28 +112,41 @@ def _gate_plans(kind: Place) -> Callable[[State, str], list[Plan]]:
     def plans(state: State, partition: str) -> list[Plan]:
         follows = state.held_in(kind)
         latitude = SPECTRUM_LATITUDE if kind == "spectrum" else 1
+        (plan,) = baselines.plans(kind)(state, "")
+        baseline: Literal["none", "ready", "stale"] = "ready" if stands(plan, state) else "stale"
+        if not plan.reads:
+            baseline = "none"
         gate = Gate(
             input=kind,
             follows=follows[0] if follows else None,
+            baseline=baseline,
             margin=state.options.promotion_margin * (latitude if state.published else STARTER_LATITUDE),
             decisions=len(state.decisions(kind)),
             set_aside=list(still_set_aside(state.warehouse)) if state.current else [],
             written=version_in(state.home.served(kind)),
         )
-        return [Plan(Key(SERVING_ASSETS[kind]), _promote, gate, Code.of(_promote), _reads(follows))]
+        reads = [*_reads(follows), plan.key] if baseline == "ready" else _reads(follows)
+        return [Plan(Key(SERVING_ASSETS[kind]), _promote, gate, Code.of(_promote), reads)]
 
     return plans
 
 
 def _serve_instruments(given: Given[Instruments]) -> Artifact:
-    home, rows = given.home, []
+    """A refused model leaves the one before it served, if that beats chance itself."""
+    home, warehouse, rows, refusals = given.home, Warehouse(given.home), [], []
     for name, experiment in given.config.experiments.items():
         version = given.version(Key(EVALUATION, experiment))
+        if reason := why_no_better_than_chance(warehouse, version):
+            refusals.append(f"{experiment} was refused: {reason}")
+            version = version_in(home.served(name)) or ""
+            if not warehouse.entries("version = ?", version) or why_no_better_than_chance(warehouse, version):
+                continue
         write_served(home, name, version)
         rows.append((name, experiment, version))
-    for file in given.config.written.keys() - {home.served(name).name for name in given.config.experiments}:
-        home.served().with_name(file).unlink()  # its measurements have left the inbox
-    return Artifact(_served(rows), Summary({"models": len(rows)}))
+    for file in given.config.written.keys() - {home.served(name).name for name, _, _ in rows}:
+        home.served().with_name(file).unlink()  # it is no better than chance, or its measurements have left the inbox
+    faults = {NOT_REFUSED.name: "; ".join(refusals)} if refusals else {}
+    return Artifact(_served(rows), Summary({"models": len(rows)}, faults=faults))
 
 
 def _instrument_plans(state: State, partition: str) -> list[Plan]:
@@ -131,4 +162,6 @@ served_model = Step("served_model", _gate_plans("structure"), [Code.of(_promote)
 served_spectrum = Step(
     "served_spectrum", _gate_plans("spectrum"), [Code.of(_promote)], checks=[NOT_REFUSED], published=True, acts=True
 )
-served_qcm = Step("served_qcm", _instrument_plans, [Code.of(_serve_instruments)], "served", published=True, acts=True)
+served_qcm = Step(
+    "served_qcm", _instrument_plans, [Code.of(_serve_instruments)], "served", [NOT_REFUSED], published=True, acts=True
+)

@@ -20,11 +20,11 @@ from odor_pipeline.steps.inbox_files import Reader
 from odor_pipeline.steps.state import State
 from odor_pipeline.steps.step import Check, Given, NoConfig, step
 from odor_pipeline.warehouse.artifact import Artifact
-from odor_pipeline.warehouse.decisions import SET_ASIDE, Files, files_marked
+from odor_pipeline.warehouse.decisions import SET_ASIDE, Files, digests_marked
 from odor_pipeline.warehouse.keys import Key
 from odor_pipeline.warehouse.summary import Figures, Summary
 
-SET_ASIDE_REASON = "set aside: the model trained with it was refused; `odor accept` overrules this"
+SET_ASIDE_REASON = "set aside: the model trained with it was refused or rolled back; `odor accept` overrules this"
 NOTHING_REJECTED = Check("nothing_rejected", "Every file and row in the inbox was read.")
 
 _HOLDS = {"records": "labels", "spectrum_records": "spectra", "qcm_runs": "qcm"}
@@ -39,6 +39,7 @@ class Pinned(BaseModel):
 class InboxListing(BaseModel):
     files: Files
     set_aside: list[str]
+    passed_over: dict[str, str] = {}  # why
 
 
 def dataset_artifact(name: str, dataset: Dataset, **more: pd.DataFrame) -> Artifact:
@@ -114,43 +115,50 @@ def starter(given: Given[NoConfig]) -> Artifact:
 
 
 def _listing(state: State) -> InboxListing:
-    files, changing = inbox_folder.settled(state.home.inbox)
+    found = inbox_folder.settled(state.home.inbox)
     last = state.current.get(Key("inbox"))
-    if last and changing & last.config["files"].keys():
+    if last and found.changing & last.config["files"].keys():
         return InboxListing.model_validate(last.config)  # a file that is being rewritten is not a deleted one
-    aside = files_marked(state.warehouse, SET_ASIDE) if state.current else set()
-    return InboxListing(files=files, set_aside=sorted(name for name, _ in aside & files.items()))
+    aside = digests_marked(state.warehouse, SET_ASIDE) if state.current else set()
+    set_aside = [name for name, digest in found.files.items() if digest in aside]
+    return InboxListing(files=found.files, set_aside=set_aside, passed_over=found.passed_over)
 
 
 @step("inbox_files", _listing, checks=[NOTHING_REJECTED])
 def inbox(given: Given[InboxListing]) -> Artifact:
     folder, files = given.home.inbox, given.config.files
-    if not files:
-        return Artifact(summary=Summary({"files": 0}))
-    pinned = pinned_records(given)
-    reader = Reader(directory_of(pinned), {trade_term(term) for terms in pinned.terms for term in terms})
-    parts: dict[str, list[pd.DataFrame]] = defaultdict(list)
-    listed = []
+    parts: dict[str, list[pd.DataFrame]] = defaultdict(list, rejects=[pd.DataFrame(columns=REJECT)])
+    listed: list[tuple[str, str | None, str, int, int, str | None]] = []
+    reader = _reader(pinned_records(given)) if files else Reader(Directory({}), ())
     for name, digest in files.items():
         try:
             if name in given.config.set_aside:
                 raise OdorError(SET_ASIDE_REASON)
             found = reader.read(folder, name)
-            rejected = [rejects for _, rejects in found.values()]
         except (OdorError, PermissionError, FileNotFoundError, UnicodeError) as error:
-            found, rejected = {}, [pd.DataFrame([(INBOX + name, "the file", name, str(error))], columns=REJECT)]
-        for table, (kept, _) in found.items():
+            parts["rejects"].append(pd.DataFrame([(INBOX + name, "the file", name, str(error))], columns=REJECT))
+            listed.append((name, digest, "", 0, 1, str(error)))
+            continue
+        for table, (kept, rejects) in found.items():
             parts[table].append(kept)
-        parts["rejects"] += rejected
-        accepted = sum(len(kept) for kept, _ in found.values())
-        listed.append((name, digest, ", ".join(_HOLDS[table] for table in found), accepted, sum(map(len, rejected))))
+            parts["rejects"].append(rejects)
+        accepted, rejected = (sum(map(len, frames)) for frames in zip(*found.values()))
+        listed.append((name, digest, ", ".join(_HOLDS[table] for table in found), accepted, rejected, None))
     if any(inbox_folder.digest(folder / name) != digest for name, digest in files.items()):
         raise OdorError("a file in the inbox changed while it was being read; run again")
+    listed += [(name, None, "", 0, 0, f"passed over: {why}") for name, why in given.config.passed_over.items()]
+
     tables = {table: pd.concat(rows) for table, rows in parts.items()}
-    tables["inbox_files"] = pd.DataFrame(listed, columns=["file", "digest", "holds", "accepted", "rejected"])
+    tables["inbox_files"] = pd.DataFrame(listed, columns=["file", "digest", "holds", "accepted", "rejected", "reason"])
     rejects = tables["rejects"] = tables["rejects"].assign(dataset="inbox")
-    summary = Summary({"files": len(files), "accepted": sum(row[3] for row in listed), "rejects": len(rejects)})
+    if "records" in tables:
+        tables["record_negatives"] = tables["records"].dropna(subset="absent")
+    summary = Summary({"files": len(listed), "accepted": sum(row[3] for row in listed), "rejects": len(rejects)})
     if len(rejects):
         first = "; ".join(f"{row.source}, {row.record}: {row.reason}" for row in rejects.head(5).itertuples())
         summary.faults[NOTHING_REJECTED.name] = f"{len(rejects)} in `rejects`: {first}"
     return Artifact(tables, summary)
+
+
+def _reader(pinned: pd.DataFrame) -> Reader:
+    return Reader(directory_of(pinned), {trade_term(term) for terms in pinned.terms for term in terms} - {""})

@@ -39,6 +39,7 @@ class State:
 
     def __init__(self, home: Home, reachable: bool = False) -> None:
         self.home, self.warehouse, self.reachable = home, Warehouse(home), reachable
+        self.why_offline = ""  # what that probe found, if they did not
         self._logs: dict[str, list[Decision]] = {}
 
     @cached_property
@@ -80,7 +81,9 @@ class State:
         found = read_catalogue(self.home.experiments)
         for instrument, name in self.qcm_experiments.items():
             settings = {"dataset": "curated", "input": "qcm", "instrument": instrument}
-            found.experiments.setdefault(name, ModelExperiment.model_validate(settings))
+            if name not in found.experiments and name not in found.mistakes:
+                found.experiments[name] = ModelExperiment.model_validate(settings)
+                found.built_in.add(name)
         return found
 
     def held_in(self, place: Place) -> list[str]:
@@ -97,12 +100,17 @@ class State:
 
     def definition(self, name: str) -> Experiment:
         try:
-            return self.catalogue[name]
+            experiment = self.catalogue[name]
         except OdorError as error:
             if name != JUDGED["structure"] and name in self.held_in("structure"):
                 way_back = f"`odor serve {JUDGED['structure']}` returns to the default"
                 raise OdorError(f"the served model is from {name}: {error}; {way_back}") from error
             raise
+        last = self.current.get(Key(TRAINING, name))
+        is_changed = last and last.config != experiment.model_dump(mode="json")
+        if is_changed and name in self.catalogue.built_in and self.catalogue.unread:
+            raise OdorError(f"{self.catalogue.unread[0]}; mend or remove it, since it may be what defined {name}")
+        return experiment
 
     def place_of(self, name: str) -> Place:
         served: tuple[Place, ...] = ("structure", "spectrum", "qcm")

@@ -13,7 +13,7 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 
 from odor_pipeline.errors import OdorError
-from odor_pipeline.home import replacing
+from odor_pipeline.outputs import writing
 
 _FORMULA = r"^[\s]*[=@]|^[\t\r]|^\s*[-+]."
 _SIGNED_NUMBER = r"^\s*[-+][\d.,]+([eE][-+]?\d+)?\s*%?$"
@@ -23,11 +23,7 @@ def write_tables(tables: Iterable[pa.Table], target: Path) -> None:
     """Write tables of one schema as one file, which appears only when it is complete. `-` is CSV on standard output."""
     if str(target) == "-":
         return _csv(iter(tables), sys.stdout.buffer)
-    if target.suffix.lower() not in WRITERS:
-        raise OdorError(f"cannot write {target.name}: use one of {', '.join(WRITERS)}")
-    if not target.parent.is_dir():
-        raise OdorError(f"cannot write {target}: the folder does not exist")
-    with replacing(target) as partial, partial.open("wb") as file:
+    with writing(target, WRITERS) as partial, partial.open("wb") as file:
         return WRITERS[target.suffix.lower()](iter(tables), file)
 
 
@@ -93,7 +89,7 @@ def _xlsx(tables: Iterator[pa.Table], file: BinaryIO) -> None:
     from xlsxwriter import Workbook
 
     first = next(tables)
-    options = {"constant_memory": True, "nan_inf_to_errors": True, "remove_timezone": True}
+    options = {"constant_memory": True, "nan_inf_to_errors": True, "remove_timezone": True, "use_zip64": True}
     with Workbook(file, options) as book:
         sheet = book.add_worksheet()
         sheet.freeze_panes(1, 0)

@@ -20,10 +20,11 @@ from odor_pipeline.warehouse.keys import Key
 from odor_pipeline.warehouse.migrations import FORMAT, migrate
 
 Connection = duckdb.DuckDBPyConnection
-Config = dict[str, Any]  # DuckDB's settings
 
 STORAGE = "v1.4.0"  # so that DuckDB 1.4 clients can open the file too
-_CONFIG: Config = {"autoinstall_known_extensions": False, "memory_limit": "1GB"}
+_WRITE_ERRORS = (duckdb.IOException, duckdb.FatalException, duckdb.TransactionException)
+_DAMAGE = re.compile("corrupt|checksum|not a valid duckdb|serializ|could not read enough", re.IGNORECASE)
+_CONFIG: dict[str, Any] = {"autoinstall_known_extensions": False, "memory_limit": "1GB"}
 
 
 @cache
@@ -38,45 +39,60 @@ def step_lock(home: Home, key: Key) -> BaseFileLock:
 
 
 @contextmanager
-def connect(home: Home, write: bool = False, config: Config = _CONFIG) -> Iterator[Connection]:
+def connect(home: Home, write: bool = False) -> Iterator[Connection]:
     """A connection to a warehouse of the present format; for writing, one transaction."""
     with lock(home.lock("warehouse")):
         try:
             if not home.warehouse.exists():
                 _create(home.warehouse)
-            with _open_migrated(home.warehouse, not write, config) as connection:
+            with _open_migrated(home.warehouse, not write) as connection:
                 if write:
                     connection.begin()
                 yield connection
                 if write:
                     connection.commit()
-        except (duckdb.IOException, duckdb.FatalException, duckdb.TransactionException) as error:
-            raise OdorError(f"the warehouse {home.warehouse} is as it was; {first_line(error)}") from error
+        except duckdb.Error as error:
+            if isinstance(error, _WRITE_ERRORS) or is_damage(error):
+                raise failure(home.warehouse, error) from error
+            raise
+
+
+def is_damage(error: Exception) -> bool:
+    """DuckDB reports it under several classes of error, and so only the message tells."""
+    is_of_the_file = type(error) is duckdb.Error or isinstance(error, (*_WRITE_ERRORS, duckdb.SerializationException))
+    return is_of_the_file and bool(_DAMAGE.search(re.sub('"[^"]*"', "", str(error))))
+
+
+def failure(path: Path, error: Exception) -> OdorError:
+    if is_damage(error):
+        restore = "restore it as `Backup and restore` in docs/operating.md says. The served models still work"
+        return OdorError(f"the warehouse {path} is damaged ({first_line(error)[:200]}); {restore}")
+    return OdorError(f"the warehouse {path} is as it was; {first_line(error)}")
 
 
 @contextmanager
-def _open_migrated(path: Path, read_only: bool, config: Config) -> Iterator[Connection]:
-    with _open(path, read_only, config) as connection:
+def _open_migrated(path: Path, read_only: bool) -> Iterator[Connection]:
+    with _open(path, read_only) as connection:
         found = _format(connection, path)
         if found == FORMAT:
             yield connection
             return
     _fold_in_log(path)
     migrate(path, found)
-    with _open(path, read_only, config) as connection:
+    with _open(path, read_only) as connection:
         yield connection
 
 
-def _open(path: Path, read_only: bool, config: Config) -> Connection:
+def _open(path: Path, read_only: bool) -> Connection:
     """Wait a while for any outside client to let go of the file."""
     patience = float(os.environ.get("ODOR_LOCK_TIMEOUT", 30))
     deadline = time.monotonic() + patience
     while True:
         try:
-            return duckdb.connect(path, read_only=read_only, config=config)
+            return duckdb.connect(path, read_only=read_only, config=_CONFIG)
         except duckdb.IOException as error:
             if "lock" not in str(error).replace(str(path), "").lower():
-                raise OdorError(f"cannot open the warehouse: {first_line(error)}") from error
+                raise failure(path, error) from error
             if time.monotonic() > deadline:
                 holder = re.search(r"held in (.*?\(PID \d+\))", str(error))
                 raise OdorError(
@@ -99,7 +115,7 @@ def _format(connection: Connection, path: Path) -> int:
 def _fold_in_log(path: Path) -> None:
     """Move the commits that a killed run left in the log into the file, so that a copy of it is whole."""
     if path.with_suffix(".duckdb.wal").exists():
-        with _open(path, False, _CONFIG) as connection:
+        with _open(path, read_only=False) as connection:
             connection.execute("CHECKPOINT")
 
 
@@ -111,7 +127,7 @@ def snapshot(home: Home) -> Path:
             pass  # opening it migrates an older format, and refuses a newer one
         _fold_in_log(home.warehouse)
         # A new name each time: DuckDB would hand a process that has the old copy open that same copy again.
-        copy = home.folder("snapshots") / f"odor-{home.warehouse.stat().st_mtime_ns}.duckdb"
+        copy = home.folder("snapshots") / f"odor-{home.warehouse.stat().st_ctime_ns}.duckdb"
         if not copy.exists():
             for older in copy.parent.glob("odor-*.duckdb"):
                 older.unlink()

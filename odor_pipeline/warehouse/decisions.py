@@ -5,15 +5,14 @@ from dataclasses import astuple, dataclass
 
 from odor_pipeline.warehouse.store import Warehouse
 
-# The inputs whose models are judged, and the experiment that each follows by default. A QCM model is not judged: its
-# measurements are all the user's, so there is nothing fixed to score it on.
+# The inputs whose models are judged, and the experiment that each follows by default. A QCM model has only to beat
+# chance, and is not in the log.
 JUDGED = {"structure": "predictor-curated", "spectrum": "predictor-spectra"}
 
 PROMOTED, REFUSED, CHOSEN, ROLLED_BACK = "promoted", "refused", "chosen", "rolled back"
 SET_ASIDE, ACCEPTED = "set aside", "accepted"  # of an inbox file
 
-File = tuple[str, str]  # a name, and the SHA-256 of its content
-Files = dict[str, str]
+Files = dict[str, str]  # name to SHA-256
 
 
 @dataclass(frozen=True)
@@ -33,23 +32,25 @@ class Decision:
         return "spectrum" if self.experiment == JUDGED["spectrum"] else "structure"
 
 
-def record(warehouse: Warehouse, decision: Decision | None, mark: str, files: Files) -> None:
+def record(warehouse: Warehouse, decision: Decision | None, marked: dict[str, Files]) -> None:
     """Log a decision on a model, and mark inbox files as set aside or accepted, in one transaction."""
-    rows: list[tuple[str, list[object]]] = [("inbox_decisions", [mark, *file]) for file in sorted(files.items())]
+    rows: list[tuple[str, list[object]]] = []
+    for mark, files in marked.items():
+        rows += [("inbox_decisions", [mark, *file]) for file in files.items()]
     if decision:
         values = [json.dumps(value) if isinstance(value, dict) else value for value in astuple(decision)]
         rows.insert(0, ("promotions", values))
     warehouse.log(rows)
 
 
-def files_marked(warehouse: Warehouse, mark: str) -> set[File]:
-    return {(row["file"], row["digest"]) for row in warehouse.rows("FROM inbox_decisions") if row["decision"] == mark}
+def digests_marked(warehouse: Warehouse, mark: str) -> set[str]:
+    return {row["digest"] for row in warehouse.rows("FROM inbox_decisions") if row["decision"] == mark}
 
 
 def still_set_aside(warehouse: Warehouse) -> Files:
-    """The files that are set aside, and were in the inbox when it was last read."""
-    rows = warehouse.rows(f"FROM inbox_files JOIN inbox_decisions USING (file, digest) WHERE decision = '{SET_ASIDE}'")
-    return dict(sorted((row["file"], row["digest"]) for row in rows))
+    """The files that are set aside, under the names that they had when the inbox was last read."""
+    aside = digests_marked(warehouse, SET_ASIDE)
+    return {row["file"]: row["digest"] for row in warehouse.rows("FROM inbox_files") if row["digest"] in aside}
 
 
 def decisions(warehouse: Warehouse, kind: str = "structure") -> list[Decision]:
@@ -72,5 +73,6 @@ def served_stack(log: list[Decision]) -> list[Decision]:
 
 
 def served_versions(warehouse: Warehouse, count: int = 1) -> set[str]:
-    """Each judged input's served model and, up to `count` in all, those before it."""
-    return {each.model_version for kind in JUDGED for each in served_stack(decisions(warehouse, kind))[-count:]}
+    """Each input's served model and, if it is judged, those before it, up to `count` in all."""
+    qcm = {row["model_version"] for row in warehouse.rows("FROM served WHERE input LIKE 'qcm-%'")}
+    return qcm | {each.model_version for kind in JUDGED for each in served_stack(decisions(warehouse, kind))[-count:]}

@@ -30,7 +30,7 @@ ORDER BY list_position(['metric', 'molecule', 'label'], kind), change, item
 _VERSIONS = """
 SELECT coalesce(nullif(partition_key, ''), asset) AS name, version, date_trunc('second', min(created_at)) AS created_at,
        (asset, partition_key, version) IN (SELECT asset, partition_key, version FROM current_versions) AS current,
-       version IN (SELECT model_version FROM served WHERE input LIKE 'qcm-%') AS served,
+       false AS served,
        any_value(summary->>'molecules')::INT AS molecules, any_value(summary->>'macro_auroc')::DOUBLE AS macro_auroc
 FROM artifacts WHERE asset != 'training' AND {} GROUP BY asset, partition_key, version ORDER BY min(created_at)
 """
@@ -40,7 +40,7 @@ def versions(warehouse: Warehouse, name: str | None) -> list[dict[str, Any]]:
     # Binding any parameter makes DuckDB import pandas, which would be half of this command's time.
     where, parameters = ("? IN (asset, partition_key)", [name]) if name else ("true", [])
     rows, served = warehouse.rows(_VERSIONS.format(where), *parameters), served_versions(warehouse)
-    return [row | {"served": row["served"] or row["version"] in served} for row in rows]
+    return [row | {"served": row["version"] in served} for row in rows]
 
 
 def diff(warehouse: Warehouse, first: str | None, second: str | None) -> list[dict[str, Any]]:
@@ -60,6 +60,15 @@ def _data_of(warehouse: Warehouse, entry: Entry) -> str:
     """The version of an experiment's data set. Anything else stands for itself."""
     dataset = entry.config.get("dataset")
     return next((each.version for each in warehouse.ancestry(entry) if each.asset == dataset), entry.version)
+
+
+def retire(warehouse: Warehouse, experiments: list[str]) -> None:
+    """Leave these experiments with no current version, nor the leaderboard that was made from them."""
+    with connect(warehouse.home, write=True) as connection:
+        connection.execute(
+            "DELETE FROM store.current_log WHERE asset = 'leaderboard' OR list_contains(?, partition_key)",
+            [experiments],
+        )
 
 
 def prune(warehouse: Warehouse, also_keep: set[str]) -> int:

@@ -53,9 +53,21 @@ INSERT INTO store.current_log SELECT old.* REPLACE ('served_spectrum' AS asset, 
 UPDATE history.served SET version = left(sha256(version), 16) WHERE input = 'spectrum';
 """
 
+_NEW_IN_2 = """
+ALTER TABLE history.inbox_files ADD COLUMN reason TEXT;
+CREATE TABLE history.record_negatives (version TEXT, position INT, source TEXT, record TEXT, absent TEXT[]);
+CREATE TABLE history.negatives (
+    version TEXT, position INT, dataset TEXT, smiles TEXT, source TEXT, record TEXT, descriptors TEXT[]);
+CREATE TABLE history.contradictions (
+    version TEXT, position INT, source TEXT, record TEXT, smiles TEXT, descriptor TEXT, recorded_by TEXT);
+CREATE TABLE history.standings (
+    version TEXT, position INT, experiment TEXT, state TEXT, dataset TEXT, split TEXT, macro_auroc DOUBLE,
+    macro_auprc DOUBLE, micro_f1 DOUBLE, best_svm_f1 DOUBLE);
+"""
+
 
 def _to_format_2(connection: Connection) -> None:
-    """Assets get names that fit the graph, and training is parted from evaluation."""
+    """Assets get names that fit the graph, training is parted from evaluation, and the inbox says more."""
     for table in ("store.artifacts", "store.current_log"):
         connection.executemany(f"UPDATE {table} SET asset = $2 WHERE asset = $1", list(_RENAMED_IN_2.items()))
     for (written,) in connection.execute("SELECT DISTINCT inputs FROM store.artifacts").fetchall():
@@ -66,11 +78,7 @@ def _to_format_2(connection: Connection) -> None:
         connection.execute(
             "UPDATE store.artifacts SET inputs = ? WHERE inputs::TEXT = ?", [json.dumps(inputs), written]
         )
-    connection.execute(_SPLIT_EXPERIMENTS + _SPLIT_SERVED)
-    connection.execute(
-        "CREATE TABLE history.standings (version TEXT, position INT, experiment TEXT, state TEXT, dataset TEXT, "
-        "split TEXT, macro_auroc DOUBLE, macro_auprc DOUBLE, micro_f1 DOUBLE, best_svm_f1 DOUBLE)"
-    )
+    connection.execute(_SPLIT_EXPERIMENTS + _SPLIT_SERVED + _NEW_IN_2)
 
 
 MIGRATIONS: list[Callable[[Connection], None]] = [_to_format_2]  # in order, from format 1

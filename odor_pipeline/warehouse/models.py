@@ -20,12 +20,17 @@ def stored_model(warehouse: Warehouse, entry: Entry) -> ModelFile:
     """An evaluation's card and its training's arrays, with the versions and digests of all that they were made from."""
     if not is_model(entry):
         raise OdorError(f"{entry.partition_key or entry.asset} is not a model")
-    card = ModelFile.from_bytes(warehouse.blob(entry.version)).card
-    card.model_version = entry.version
-    card.lineage = {
+    model = ModelFile.from_bytes(warehouse.blob(entry.version))
+    model.card.model_version = entry.version
+    model.card.lineage = {
         each.asset: Origin(version=each.version, files=each.config.get("files", {}))
         for each in warehouse.ancestry(entry)
     }
-    trained = unpack(warehouse.blob(training_version(entry)))
-    predicts_with = ("fits/", "calibration/", "known/", "map/")
-    return ModelFile(card, {name: array for name, array in trained.items() if name.startswith(predicts_with)})
+    if training_version(entry) != entry.version:  # a model of format 1 is one blob
+        trained = unpack(warehouse.blob(training_version(entry)))
+        model.arrays = {name: array for name, array in trained.items() if not name.startswith("held_out/")}
+    return model
+
+
+def is_starter(warehouse: Warehouse, entry: Entry) -> bool:
+    return ModelFile.from_bytes(warehouse.blob(entry.version)).card.starter

@@ -10,7 +10,19 @@ TABLES = {
         "source TEXT, record TEXT, input TEXT, name TEXT, aliases TEXT[], terms TEXT[], description TEXT, "
         "strength TEXT, substantivity DOUBLE, test BOOLEAN, smiles TEXT, inchikey TEXT, reason TEXT",
     ),
-    "inbox_files": ("A file in the inbox", "file TEXT, digest TEXT, holds TEXT, accepted INT, rejected INT"),
+    "inbox_files": (
+        "A file in the inbox",
+        "file TEXT, digest TEXT, holds TEXT, accepted INT, rejected INT, reason TEXT",
+    ),
+    "record_negatives": ("The words that an inbox record gives a 0", "source TEXT, record TEXT, absent TEXT[]"),
+    "negatives": (
+        "The descriptors that an inbox record says a molecule lacks",
+        "dataset TEXT, smiles TEXT, source TEXT, record TEXT, descriptors TEXT[]",
+    ),
+    "contradictions": (
+        "A 0 in the inbox for a descriptor that another record gives the molecule, and that it keeps",
+        "source TEXT, record TEXT, smiles TEXT, descriptor TEXT, recorded_by TEXT",
+    ),
     "molecules": (
         "A molecule of a data set",
         "dataset TEXT, smiles TEXT, inchikey TEXT, name TEXT, sources TEXT, strength TEXT, substantivity DOUBLE, "
@@ -134,7 +146,7 @@ _DERIVED = """
 CREATE OR REPLACE VIEW artifacts AS FROM store.artifacts;
 CREATE OR REPLACE VIEW promotions AS FROM store.promotions;
 CREATE OR REPLACE VIEW inbox_decisions AS
-    FROM store.inbox_decisions QUALIFY turn = max(turn) OVER (PARTITION BY file, digest);
+    FROM store.inbox_decisions QUALIFY turn = max(turn) OVER (PARTITION BY digest);
 CREATE OR REPLACE VIEW lineage AS
     SELECT DISTINCT asset, partition_key, version, input.key AS input_asset, input.value AS input_version
     FROM (SELECT *, unnest(map_entries(inputs::MAP(TEXT, TEXT))) AS input FROM store.artifacts);

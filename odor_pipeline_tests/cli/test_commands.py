@@ -1,16 +1,19 @@
 import shutil
+import signal
 import subprocess
 import sys
 import zipfile
+from functools import partial
 
 import pytest
 
 from odor_pipeline.warehouse.connection import connect
-from odor_pipeline_tests.support import CASES, ROOT, Odor
+from odor_pipeline_tests.support import CASES, ODOR, ROOT, Odor, eventually
 
 
 def test_offline_it_says_that_it_uses_the_starter_set(starter):
     assert "model-labelled `starter` set" in starter.log
+    assert "which ODOR_MIRROR names (Connection refused)" in starter.log
     shown = starter("predict", "vanillin")
     assert "starter set" in shown.stderr
     assert "vanilla" in [line.split()[0] for line in shown.stdout.splitlines()[1:4]]
@@ -64,6 +67,49 @@ def test_an_exported_model_predicts_with_no_warehouse(starter, tmp_path):
 def test_predicting_is_not_blocked_by_a_writer(odor):
     with connect(odor.home, write=True):
         assert odor.table("predict", "CCO").status.tolist() == ["ok"]
+
+
+def test_a_long_query_holds_nothing_up_and_stops_at_ctrl_c(odor):
+    endless = "SELECT count(*) FROM labels, range(1000000000000) AS numbers(n) WHERE hash(n, smiles) = 1"
+    hear_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    shutil.rmtree(odor.root / "snapshots", ignore_errors=True)
+    with subprocess.Popen([*ODOR, "sql", endless], env=odor.env, preexec_fn=hear_ctrl_c) as process:
+        try:
+            eventually(lambda: list(odor.root.glob("snapshots/odor-*")))
+            odor("prune")
+            assert process.poll() is None
+            process.send_signal(signal.SIGINT)
+            assert process.wait(60)
+        finally:
+            process.kill()
+
+
+def test_commands_that_only_read_create_no_home(tmp_path):
+    for command in (
+        "experiments",
+        "versions",
+        "snapshot",
+        "report",
+        "diff",
+        "card",
+        "sql 1",
+        "trace 1234",
+        "predict C",
+    ):
+        Odor(tmp_path / "home")(*command.split(), ok=command == "experiments")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("name", ["what?now", "a%20b"])
+def test_a_home_that_dagster_would_misread_is_refused_before_anything_is_written(tmp_path, name):
+    assert "no ? or %" in Odor(tmp_path / name)("run", ok=False).stderr
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_files_name_cannot_drive_the_terminal(odor):
+    odor.write("inbox/a\x1b[2Jb.csv", "colour\nred\n")
+    said = odor("run").stderr + odor("predict", "-i", "c\x1b[2Jd.csv", ok=False).stderr
+    assert ("a [2Jb.csv" in said, "c [2Jd.csv" in said, "\x1b" in said) == (True, True, False)
 
 
 def test_the_wheel_runs_from_any_folder(starter, tmp_path):

@@ -5,11 +5,12 @@ import time
 from types import SimpleNamespace
 
 import dagster as dg
+import psutil
 import pytest
 
-from odor_pipeline.defs import automation
+from odor_pipeline.defs import automation, processes
 from odor_pipeline.defs.instance import open_instance
-from odor_pipeline.defs.processes import PROCESS_TAG
+from odor_pipeline.defs.processes import PROCESS_TAG, clear_killed_runs, process_tag
 from odor_pipeline.defs.project import project
 from odor_pipeline.sources import inbox
 from odor_pipeline.steps.state import State
@@ -50,6 +51,7 @@ def test_the_sensor_follows_an_edit_and_its_undoing(odor, daemon):
     assert daemon.tick() is None
     odor.write("inbox/a.csv", NEW)
     order = materialised(daemon.launch(daemon.tick()))
+    assert "structure_baseline" not in order
     assert (order[0], order.index("served_model"), order[-1]) == ("inbox", 6, "leaderboard")
     assert odor.served() != first
     assert daemon.tick() is None
@@ -117,6 +119,25 @@ def test_the_schedule_launches_the_refresh_less_what_is_skipped(odor, daemon):
 def test_the_whole_job_runs_offline_and_skips_what_needs_the_sources(daemon):
     result = daemon.defs.resolve_job_def("refresh").execute_in_process(instance=daemon.instance)
     assert ("served_model" in materialised(result), "gslf" in materialised(result)) == (True, False)
+
+
+def test_a_mistake_in_an_experiment_file_is_a_skipped_tick(odor, daemon):
+    odor.write("experiments/mine.yaml", "{dataset: curated, sede: 1}")
+    with dg.build_sensor_context(daemon.instance, **daemon.given) as context:
+        assert "sede: unknown key" in automation.experiment_sensor.evaluate_tick(context).skip_message
+    assert daemon.instance.get_settings("retention")["sensor"] == {"purge_after_days": 7}
+
+
+def test_setting_the_clock_does_not_end_a_live_run(odor, monkeypatch):
+    with open_instance(odor.home) as instance:
+        for tags in ({PROCESS_TAG: process_tag()}, {}):
+            instance.add_run(dg.DagsterRun("refresh", status=dg.DagsterRunStatus.STARTED, tags=tags))
+        clear_killed_runs(instance)
+        booted, now = psutil.boot_time(), time.time()
+        monkeypatch.setattr(psutil._psplatform, "boot_time", lambda: booted + 7200)
+        monkeypatch.setattr(processes, "time", SimpleNamespace(time=lambda: now + 7200))
+        clear_killed_runs(instance)
+        assert [run.status.value for run in instance.get_runs(limit=2)] == ["STARTED"] * 2
 
 
 def test_a_killed_run_is_cleared(odor):

@@ -35,7 +35,15 @@ def test_stages_read_from_left_to_right_and_names_fit_their_boxes(tmp_path):
 
 def test_the_served_model_has_only_its_real_inputs(tmp_path):
     catalogues = {"raw_goodscents", "raw_leffingwell", "raw_arctander", "raw_openpom", "starter"}
-    own = {"inbox", "curated", "curated_hume", "curated_fps", "structure_model", "structure_scores"}
+    own = {
+        "inbox",
+        "curated",
+        "curated_hume",
+        "curated_fps",
+        "structure_model",
+        "structure_scores",
+        "structure_baseline",
+    }
     assert upstream(graph_of(tmp_path), "served_model") == catalogues | own
 
 

@@ -41,12 +41,16 @@ def test_the_life_of_an_inbox_file(odor):
     traced = odor.table("trace", second).set_index("asset").config
     assert len(json.loads(traced["inbox"])["files"]["inbox_labels.csv"]) == 64
 
-    odor("rollback")
+    assert "Set aside inbox_labels.csv, it's.csv" in odor("rollback").stderr
+    (odor.home.inbox / "it's.csv").rename(odor.home.inbox / "labels" / "renamed.csv")
     odor("run")
-    odor("prune", "--keep", "0")
     assert odor.table("versions").query("served == 'true'").version.tolist() == [odor.served()] == [first]
+    assert odor.one("SELECT reason FROM inbox_files WHERE file = 'labels/renamed.csv'").startswith("set aside")
 
     odor("serve", second)
+    odor("run")
+    odor("prune", "--keep", "1")
+    assert odor.one("SELECT count(*) FROM inbox_files WHERE starts_with(reason, 'set aside')") == 0
     shutil.rmtree(odor.home.inbox)
     assert "structure_model (predictor-curated): reused" in odor("run").stderr
     assert odor.served() == first
@@ -75,6 +79,8 @@ def test_a_backfill_goes_on_past_failures_and_skips_what_is_done(odor):
     assert "nothing was recomputed" in odor("backfill", "try-[12]").stderr
     odor.write("experiments/try.yaml", FOREST + "grid: {seed: [1]}\ncalibrate: false")
     assert odor.table("experiments").set_index("experiment").state["try-1"] == "stale"
+    odor("prune")
+    assert odor.sql("FROM history.experiments WHERE experiment LIKE 'try-%'").experiment.tolist() == ["try-1"]
 
 
 def test_a_refresh_is_one_run_of_the_job(starter):

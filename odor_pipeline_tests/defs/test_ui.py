@@ -2,8 +2,9 @@
 
 import contextlib
 import shutil
+import signal
 import socket
-import subprocess
+from functools import partial
 
 import psutil
 import pytest
@@ -23,12 +24,17 @@ def listening(port):
 @pytest.fixture
 def site(real):
     port = free_port()
-    server = subprocess.Popen([*ODOR, "ui", "--port", str(port)], env=real.env)
+    as_in_the_background = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
+    server = psutil.Popen([*ODOR, "ui", "--port", str(port)], env=real.env, preexec_fn=as_in_the_background)
+    processes = [server]
     try:
         eventually(lambda: listening(port))
+        processes += server.children(recursive=True)
         yield f"http://127.0.0.1:{port}"
+        server.terminate()
+        eventually(lambda: server.poll() is not None and not listening(port), 90)
     finally:
-        for process in [*psutil.Process(server.pid).children(recursive=True), server]:
+        for process in processes:
             with contextlib.suppress(psutil.NoSuchProcess):
                 process.kill()
         server.wait()

@@ -39,6 +39,13 @@ def test_worker_processes_give_the_same_bits(monkeypatch):
     np.testing.assert_equal(cross_validate(PROBLEM).model, alone.model)
 
 
+def test_fits_on_a_gpu_start_no_workers(monkeypatch):
+    for name, value in {"ODOR_JOBS": "2", "ODOR_DEVICE": "cuda"}.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr("odor_pipeline.parallel._processes", None)
+    assert np.isfinite(cross_validate(replace(PROBLEM, members=[Forest(trees=2)])).predicted).all()
+
+
 @given(st.lists(st.sampled_from("abcdefghij"), max_size=40))
 def test_groups_stay_together_and_hash_folds_hold_as_data_grow(names):
     groups = np.array([*"abc", *names])

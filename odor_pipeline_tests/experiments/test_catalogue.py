@@ -35,6 +35,7 @@ def test_a_grid(tmp_path):
         ("dataset: gslf\ngrid: {seed: 1}", "grid: each key"),
         ("dataset: gslf\nname: ../x", "name:"),
         ("dataset: gslf\n---\ndataset: openpom", "also defined"),
+        ("{dataset: gslf, input: spectrum, split: stratified}", "split: a spectrum input takes"),
         ("dataset: [", "line 1"),
         ("", "is empty"),
     ],
@@ -60,3 +61,25 @@ VALUES = st.recursive(
 def test_any_file_gives_experiments_or_mistakes(tmp_path, content):
     catalogue = catalogue_of(tmp_path, content)
     assert catalogue.mistakes or len(catalogue.experiments) > len(read_catalogue(tmp_path / "none").experiments)
+
+
+def test_a_key_given_twice_and_aliases_that_multiply_are_mistakes(tmp_path):
+    assert "seed: given twice" in catalogue_of(tmp_path, "dataset: gslf\nseed: 1\nseed: 2").mistakes["mine"]
+    levels = "".join(f"k{n + 1}: &a{n + 1} [{', '.join([f'*a{n}'] * 9)}]\n" for n in range(12))
+    for content in (f"k0: &a0 [1]\n{levels}", "a: &a [*a]"):
+        assert "over the limit" in catalogue_of(tmp_path, content).mistakes["mine"]
+    assert catalogue_of(tmp_path, "dataset: gslf\nmembers: [&m {family: mlp}, {<<: *m, epochs: 3}]")["mine"].members
+
+
+def test_a_dangling_link_and_a_folder_spoil_only_themselves(tmp_path):
+    (tmp_path / "link.yaml").symlink_to(tmp_path / "gone")
+    (tmp_path / "folder.yaml").mkdir()
+    assert set(catalogue_of(tmp_path, "dataset: gslf").mistakes) == {"link", "folder"}
+
+
+@pytest.mark.parametrize(
+    "content", ["name: predictor-curated\ndataset: [", "nmae: predictor-curated\ndataset: curated"]
+)
+def test_a_mistake_does_not_uncover_the_built_in_experiment_that_its_file_replaces(tmp_path, content):
+    with pytest.raises(OdorError, match=r"mine\.yaml"):
+        catalogue_of(tmp_path, content)["predictor-curated"]

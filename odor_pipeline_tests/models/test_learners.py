@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,7 +8,8 @@ from scipy import sparse
 from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.metrics import f1_score, roc_auc_score
 
-from odor_pipeline.models import forest, kernel, mlp, scaling
+from odor_pipeline.errors import OdorError
+from odor_pipeline.models import forest, kernel, mlp, scaling, training
 from odor_pipeline.models.ensemble import blended
 from odor_pipeline.models.inputs import Inputs, Task, prefixed
 from odor_pipeline.models.settings import Forest, Kernel, Mlp
@@ -89,3 +91,12 @@ def test_calibration_recovers_probabilities_and_ignores_a_useless_member():
 def test_the_threshold_has_the_best_f1(rows):
     p, y = np.array(rows, float).T
     assert f1_score(y, p >= calibration.best_threshold(p, y)) >= max(f1_score(y, p >= cut) for cut in set(p)) - 1e-9
+
+
+def test_training_is_on_the_cpu_unless_asked_and_a_card_that_cannot_be_used_is_named(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    assert training.start(0).type == "cpu"
+    monkeypatch.undo()
+    monkeypatch.setenv("ODOR_DEVICE", "cuda:99")
+    with pytest.raises(OdorError, match="cuda:99, which this torch cannot use"):
+        training.start(0)

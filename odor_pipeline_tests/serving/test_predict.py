@@ -62,10 +62,23 @@ def test_domain_flags_and_embeddings():
     ]
     found = odor_pipeline.predict(asked, embeddings=True)
     assert found.known.tolist() == [True] + [False] * 6
-    assert found.in_domain.tolist() == [True, True, False, False, False, False, True]
+    assert found.in_domain.tolist() == [True, True, False, False, False, False, False]
     assert [each.split(";")[0] for each in found["flags"][-2:]] == ["salt", "mixture"]
     assert found.filter(regex="^(embedding|map)_").notna().all(axis=None)
     assert found.notice.str.contains("starter").all()
+
+
+def test_known_goes_by_skeleton():
+    found = odor_pipeline.predict(
+        ["CC(C)=CCC[C@@](C)(O)C=C", "CCCC(=O)[O-]", "[13CH3]COC(C)=O", "CC(C)=CCCC(CC)(O)C=C"]
+    )
+    assert found.known.tolist() == [True, True, True, False]
+    assert found.nearest_name.tolist()[:3] == ["linalool", "butyric acid", "ethyl acetate"]
+
+
+def test_rdkit_says_nothing(capfd):
+    odor_pipeline.predict(["[H].CCO", "[H+].[Cl-]", "[H][CH2:1]C.[H-]", "C[S@](=O)CC=[N@H]"])
+    assert capfd.readouterr().err == ""
 
 
 def test_find():

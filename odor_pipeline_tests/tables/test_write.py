@@ -40,3 +40,9 @@ def test_a_failure_leaves_the_old_file(tmp_path):
     with pytest.raises(OdorError, match="midway"):
         write_tables(failing(), tmp_path / "out.csv")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_worksheet_may_be_larger_than_a_plain_zip_holds(tmp_path, monkeypatch):
+    monkeypatch.setattr("zipfile.ZIP64_LIMIT", 100)
+    write_tables([TABLE], tmp_path / "out.xlsx")
+    assert openpyxl.load_workbook(tmp_path / "out.xlsx").active.max_row == 8

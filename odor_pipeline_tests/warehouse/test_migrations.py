@@ -13,12 +13,13 @@ from odor_pipeline.features.molecular import FEATURIZERS
 from odor_pipeline.features.signatures import agree
 from odor_pipeline.home import Home
 from odor_pipeline.input_kinds import INPUT_KINDS
-from odor_pipeline.serving.file_migrations import migrated
+from odor_pipeline.serving.file_migrations import migrate
 from odor_pipeline.warehouse import migrations, schema
 from odor_pipeline.warehouse.store import Warehouse
 from odor_pipeline_tests.support import CASES, Odor
 
-VIEWS = [*(name for name in schema.TABLES if name != "standings"), "promotions", "predictions", "features"]
+CHANGED = ["standings", "negatives", "record_negatives", "contradictions", "inbox_files"]
+VIEWS = [*(name for name in schema.TABLES if name not in CHANGED), "promotions", "predictions", "features"]
 
 
 @pytest.fixture
@@ -36,6 +37,7 @@ def contents(path, names):
 
 def test_every_row_and_view_is_as_it_was(old):
     names = [*VIEWS, "leaderboard", *(f"history.{name}" for name in VIEWS if name in schema.TABLES)]
+    names.append("(SELECT file, digest, holds, accepted, rejected FROM history.inbox_files)")
     before = contents(old.home.warehouse, names)
     assert old.one("FROM store.format") == migrations.FORMAT
     assert contents(old.home.warehouse, names) == before
@@ -97,7 +99,8 @@ def test_commits_that_a_killed_run_left_in_the_log_are_kept(old, tmp_path):
 
 @pytest.mark.parametrize("kind", INPUT_KINDS)
 def test_every_featurizer_of_format_1_still_computes_the_same(kind):
-    card = migrated({"format": 1, "settings": {"input": kind, "features": list(FEATURIZERS)}})
+    card = {"format": 1, "settings": {"input": kind, "features": list(FEATURIZERS)}}
+    migrate(card, {})
     computed = INPUT_KINDS[kind].signatures(list(FEATURIZERS))
     assert computed.keys() == card["featurizers"].keys()
     assert [name for name in computed if not agree(card["featurizers"][name], computed[name])] == []

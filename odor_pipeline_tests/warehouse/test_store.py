@@ -11,7 +11,7 @@ from odor_pipeline.home import Home
 from odor_pipeline.warehouse import history
 from odor_pipeline.warehouse.artifact import Artifact
 from odor_pipeline.warehouse.connection import snapshot
-from odor_pipeline.warehouse.sql import on_snapshot, on_warehouse
+from odor_pipeline.warehouse.sql import query
 from odor_pipeline.warehouse.store import Entry, Warehouse
 from odor_pipeline.warehouse.summary import Summary
 
@@ -79,24 +79,23 @@ def test_prune_keeps_what_current_versions_were_made_from_and_shrinks_the_file(w
         "",
     ],
 )
-@pytest.mark.parametrize("run", [on_warehouse, on_snapshot])
-def test_sql_cannot_change_the_warehouse(warehouse, statement, run):
+def test_sql_cannot_change_the_warehouse(warehouse, statement):
     before = warehouse.home.warehouse.read_bytes()
     with pytest.raises(OdorError):
-        run(warehouse.home, statement.format(path=str(warehouse.home.warehouse).replace("'", "''")))
+        query(warehouse.home, statement.format(path=str(warehouse.home.warehouse).replace("'", "''")))
     assert warehouse.home.warehouse.read_bytes() == before
 
 
 def test_sql_can_pivot(warehouse):
-    pivoted = on_warehouse(warehouse.home, "PIVOT (SELECT smiles FROM spectra) ON smiles USING count(*)")
+    pivoted = query(warehouse.home, "PIVOT (SELECT smiles FROM spectra) ON smiles USING count(*)")
     assert pivoted.to_pylist() == [{"A": 1}]
 
 
 def test_an_open_snapshot_blocks_no_write_and_queries_see_the_write(warehouse):
     with duckdb.connect(snapshot(warehouse.home), read_only=True) as notebook:
-        assert on_snapshot(warehouse.home, "SELECT smiles FROM spectra").to_pylist() == [{"smiles": "A"}]
+        assert query(warehouse.home, "SELECT smiles FROM spectra").to_pylist() == [{"smiles": "A"}]
         put(warehouse, "B")
-        assert on_snapshot(warehouse.home, "SELECT smiles FROM spectra").to_pylist() == [{"smiles": "B"}]
+        assert query(warehouse.home, "SELECT smiles FROM spectra").to_pylist() == [{"smiles": "B"}]
         assert notebook.sql("SELECT smiles FROM spectra").fetchall() == [("A",)]
 
 
@@ -119,3 +118,12 @@ def test_an_outside_client_is_named(warehouse, monkeypatch):
         client.stdout.readline()
         with pytest.raises(OdorError, match=f"PID {client.pid}"):
             warehouse.current()
+
+
+@pytest.mark.parametrize("damage", ["emptied", "cut short", "overwritten"])
+def test_a_damaged_warehouse_points_to_the_backups(warehouse, damage):
+    whole = warehouse.home.warehouse.read_bytes()
+    content = {"emptied": b"", "cut short": whole[: len(whole) // 3], "overwritten": whole[:13000].ljust(len(whole))}
+    warehouse.home.warehouse.write_bytes(content[damage])
+    with pytest.raises(OdorError, match=r"is damaged.*Backup and restore"):
+        warehouse.rows("FROM spectra")
