@@ -1,13 +1,15 @@
 """Gather what a candidate is judged by."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from odor_pipeline.experiments.training import Trained
-from odor_pipeline.promotion.comparison import harms
-from odor_pipeline.promotion.judging import Evidence, is_overruled
+from odor_pipeline.promotion.comparison import Harm, harms
+from odor_pipeline.promotion.judging import Evidence
 from odor_pipeline.targets import TARGETS
-from odor_pipeline.warehouse.decisions import ACCEPTED, Decision, digests_marked, served_stack
+from odor_pipeline.warehouse.decisions import CHOSEN, Decision, served_stack
 from odor_pipeline.warehouse.models import is_starter
 from odor_pipeline.warehouse.store import Warehouse
 
@@ -18,20 +20,31 @@ def evidence_for(
     warehouse: Warehouse, log: list[Decision], candidate: Decision, baseline: Trained | None, margin: float
 ) -> Evidence:
     """`baseline` is the same experiment with no inbox; there is none for a data set that the inbox does not join."""
-    served, scores, found = served_stack(log)[-1:], [], []
-    if served and served[0].basis != candidate.basis and _has_other_settings(warehouse, served[0], candidate):
-        scores.append(served[0].score)  # the baseline shares a change of settings, and so cannot show its harm
-    if baseline:
-        reference = _table(baseline, baseline.held_out.predicted)
-        if is_overruled(log, candidate):
-            reference = _held_out(warehouse, served[0].model_version)
-        else:
-            scores.append(baseline.held_out.score(TARGETS[baseline.data.target], baseline.held_out.y))
-        labels, skeletons = _table(baseline, baseline.held_out.y), np.array(baseline.data.skeletons)
-        predicted = _held_out(warehouse, candidate.model_version)
-        if not predicted.equals(reference):
-            found = [str(harm) for harm in harms(labels, skeletons, reference, predicted) if harm.counts]
-    return Evidence(margin, digests_marked(warehouse, ACCEPTED), max(scores, default=None), found)
+    stack = served_stack(log)
+    has_new_settings = bool(stack) and _has_other_settings(warehouse, stack[-1], candidate)
+    # The baseline shares a change of settings, and so cannot show its harm.
+    scores = [stack[-1].score] if has_new_settings and stack[-1].basis != candidate.basis else []
+    if not baseline:
+        return Evidence(margin, max(scores, default=None))
+
+    labels, skeletons = _table(baseline, baseline.held_out.y), np.array(baseline.data.skeletons)
+    predicted = _held_out(warehouse, candidate.model_version)
+
+    def harms_beside(reference: pd.DataFrame) -> list[Harm]:
+        found = [] if predicted.equals(reference) else harms(labels, skeletons, reference, predicted)
+        return [harm for harm in found if harm.counts]
+
+    found = harms_beside(_table(baseline, baseline.held_out.predicted))
+    if any(each.decision == CHOSEN and each.basis == candidate.basis for each in stack):
+        # What the user has put up with is not held against later models.
+        worsened = {harm.what for harm in harms_beside(_held_out(warehouse, stack[-1].model_version))}
+        return Evidence(margin, max(scores, default=None), [str(harm) for harm in found if harm.what in worsened])
+    score = baseline.held_out.score(TARGETS[baseline.data.target], baseline.held_out.y)
+    evidence = Evidence(margin, max([*scores, score]), list(map(str, found)))
+    if not found and candidate.score >= score - margin:
+        return replace(evidence, cause="settings") if has_new_settings else evidence
+    # A spectrum model also learns from the inbox's labels, which are not among the files that it can blame.
+    return replace(evidence, cause="inbox") if candidate.input == "structure" else evidence
 
 
 def why_no_better_than_chance(warehouse: Warehouse, version: str) -> str:

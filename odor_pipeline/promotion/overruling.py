@@ -7,7 +7,6 @@ from pathlib import Path
 from odor_pipeline.errors import OdorError
 from odor_pipeline.home import Home
 from odor_pipeline.promotion.candidates import as_candidate
-from odor_pipeline.promotion.judging import other_than
 from odor_pipeline.promotion.served_files import refuse_starter_over_real, serving_lock, write_served
 from odor_pipeline.sources import inbox
 from odor_pipeline.warehouse.connection import require
@@ -20,7 +19,7 @@ from odor_pipeline.warehouse.decisions import (
     SET_ASIDE,
     Decision,
     decisions,
-    digests_marked,
+    marks_on_files,
     record,
     served_stack,
 )
@@ -67,7 +66,7 @@ def accept(home: Home, names: list[str]) -> list[str]:
     """Overrule the setting aside of these inbox files, or of all."""
     require(home)
     warehouse = Warehouse(home)
-    marked = digests_marked(warehouse, SET_ASIDE)
+    marked = marks_on_files(warehouse).set_aside
     aside = {name: digest for name, digest in inbox.settled(home.inbox).files.items() if digest in marked}
     chosen = [_meant(given, aside) for given in names] or list(aside)
     if not chosen or "" in chosen:
@@ -94,8 +93,9 @@ def _serve(home: Home, decision: Decision) -> Overruling:
     stack = served_stack(decisions(warehouse, decision.input))
     came_since = {}
     if stack and (stack[-1].basis == decision.basis or stack[-1].experiment == decision.experiment):
-        came_since = other_than(stack[-1].files, decision.files.values())
-    aside = digests_marked(warehouse, SET_ASIDE)
+        left_behind = set(stack[-1].files.values()) - set(decision.files.values())
+        came_since = {name: digest for name, digest in inbox.settled(home.inbox).files.items() if digest in left_behind}
+    aside = marks_on_files(warehouse).set_aside
     taken_back = {name: digest for name, digest in decision.files.items() if digest in aside}
     record(warehouse, decision, {SET_ASIDE: came_since, ACCEPTED: taken_back})
     write_served(home, decision.input, decision.model_version)

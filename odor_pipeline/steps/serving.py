@@ -14,23 +14,23 @@ from odor_pipeline.promotion.candidates import as_candidate
 from odor_pipeline.promotion.evidence import evidence_for, why_no_better_than_chance
 from odor_pipeline.promotion.judging import Verdict, is_undecided, judge
 from odor_pipeline.promotion.served_files import SERVING_ASSETS, refuse_starter_over_real, write_served
-from odor_pipeline.serving.model_file import version_in
+from odor_pipeline.serving.model_file import card_in, version_in
 from odor_pipeline.steps import baselines
 from odor_pipeline.steps.freshness import stands
 from odor_pipeline.steps.state import Place, State
 from odor_pipeline.steps.step import Check, Given, Plan, Step
 from odor_pipeline.warehouse.artifact import Artifact
 from odor_pipeline.warehouse.decisions import (
-    ACCEPTED,
     REFUSED,
     SET_ASIDE,
     decisions,
-    digests_marked,
+    marks_on_files,
     record,
     served_stack,
     still_set_aside,
 )
 from odor_pipeline.warehouse.keys import EVALUATION, TRAINING, Key
+from odor_pipeline.warehouse.models import names_version
 from odor_pipeline.warehouse.store import Warehouse
 from odor_pipeline.warehouse.summary import Figures, Summary
 
@@ -46,7 +46,8 @@ class Gate(BaseModel):
     margin: float
     decisions: int  # how many have been made, by the pipeline or the user
     set_aside: list[str]
-    written: str | None  # the version in the served file
+    written: list[str]  # the versions of the model and of the names in the served file
+    names: str
 
 
 class Instruments(BaseModel):
@@ -77,11 +78,11 @@ def _promote(given: Given[Gate]) -> Artifact:
     log = decisions(warehouse, gate.input)
     candidate = as_candidate(warehouse, warehouse.current()[Key(EVALUATION, gate.follows)])
     refuse_starter_over_real(given.home, candidate.model_version)
-    verdict = Verdict(None)
-    if is_undecided(log, candidate, digests_marked(warehouse, ACCEPTED)):
-        verdict = judge(log, candidate, evidence_for(warehouse, log, candidate, _baseline(given), gate.margin))
+    verdict, marks = Verdict(None), marks_on_files(warehouse)
+    if is_undecided(log, candidate, marks):
+        verdict = judge(log, candidate, marks, evidence_for(warehouse, log, candidate, _baseline(given), gate.margin))
     decision, is_new = verdict.decision, False
-    if decision and (decision not in log[-1:] or verdict.set_aside.keys() - gate.set_aside):
+    if decision and (decision not in log[-1:] or verdict.set_aside):
         record(warehouse, decision, {SET_ASIDE: verdict.set_aside})
         log, is_new = [*log, decision], True
     served = served_stack(log)[-1:]  # none, if the first model was refused
@@ -90,7 +91,7 @@ def _promote(given: Given[Gate]) -> Artifact:
 
     # A refusal stays on show while its model is the newest, or its files are still in the inbox.
     is_on_show = log[-1].decision == REFUSED and log[-1].files.keys() & gate.set_aside
-    shown = decision or (log[-1] if is_on_show else served[0])
+    shown = decision or (log[-1] if is_on_show or not served else served[0])
     figures: Figures = {
         "model_version": served[0].model_version if served else None,
         "served_macro_auroc": served[0].score if served else None,
@@ -116,6 +117,7 @@ def _gate_plans(kind: Place) -> Callable[[State, str], list[Plan]]:
         baseline: Literal["none", "ready", "stale"] = "ready" if stands(plan, state) else "stale"
         if not plan.reads:
             baseline = "none"
+        card = card_in(state.home.served(kind))
         gate = Gate(
             input=kind,
             follows=follows[0] if follows else None,
@@ -123,9 +125,12 @@ def _gate_plans(kind: Place) -> Callable[[State, str], list[Plan]]:
             margin=state.options.promotion_margin * (latitude if state.published else STARTER_LATITUDE),
             decisions=len(state.decisions(kind)),
             set_aside=list(still_set_aside(state.warehouse)) if state.current else [],
-            written=version_in(state.home.served(kind)),
+            written=[card.model_version, card.names_version] if card else [],
+            names=names_version(state.current) if kind == "structure" else "",
         )
         reads = [*_reads(follows), plan.key] if baseline == "ready" else _reads(follows)
+        if kind == "structure" and names_version(state.current):
+            reads += [Key("names"), Key("inbox")]
         return [Plan(Key(SERVING_ASSETS[kind]), _promote, gate, Code.of(_promote), reads)]
 
     return plans

@@ -1,7 +1,7 @@
 """The log of which models have been served, and which refused."""
 
 import json
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, field
 
 from odor_pipeline.warehouse.store import Warehouse
 
@@ -39,17 +39,33 @@ def record(warehouse: Warehouse, decision: Decision | None, marked: dict[str, Fi
         rows += [("inbox_decisions", [mark, *file]) for file in files.items()]
     if decision:
         values = [json.dumps(value) if isinstance(value, dict) else value for value in astuple(decision)]
-        rows.insert(0, ("promotions", values))
+        rows.append(("promotions", values))
     warehouse.log(rows)
 
 
-def digests_marked(warehouse: Warehouse, mark: str) -> set[str]:
-    return {row["digest"] for row in warehouse.rows("FROM inbox_decisions") if row["decision"] == mark}
+@dataclass(frozen=True)
+class Marks:
+    """What has been decided of inbox files, by digest."""
+
+    set_aside: dict[str, str] = field(default_factory=dict)  # with the name that each had then
+    accepted: set[str] = field(default_factory=set)
+    newly_accepted: set[str] = field(default_factory=set)  # since a model was last put into service
+
+
+def marks_on_files(warehouse: Warehouse) -> Marks:
+    last_served = f"SELECT coalesce(max(turn), 0) FROM promotions WHERE decision != '{REFUSED}'"
+    rows = warehouse.rows(f"SELECT *, turn > ({last_served}) AS is_new FROM inbox_decisions")
+    accepted = [row for row in rows if row["decision"] == ACCEPTED]
+    return Marks(
+        {row["digest"]: row["file"] for row in rows if row["decision"] == SET_ASIDE},
+        {row["digest"] for row in accepted},
+        {row["digest"] for row in accepted if row["is_new"]},
+    )
 
 
 def still_set_aside(warehouse: Warehouse) -> Files:
     """The files that are set aside, under the names that they had when the inbox was last read."""
-    aside = digests_marked(warehouse, SET_ASIDE)
+    aside = marks_on_files(warehouse).set_aside
     return {row["file"]: row["digest"] for row in warehouse.rows("FROM inbox_files") if row["digest"] in aside}
 
 

@@ -62,10 +62,14 @@ def test_the_user_can_overrule_a_refusal(odor):
     assert "set aside shuffled.csv" in odor("run").stderr
     assert odor.served() == first
     assert "the user accepted shuffled.csv" in odor("accept", odor.home.inbox / "shuffled.csv").stderr
-    assert odor.served() != first
-    odor("rollback")
+    chosen = odor.served()
+    odor.write("inbox/later.csv", "smiles,odor\nCCCCCC(C)OC(=O)C1CC1,fruity\n")
+    odor.write("settings.yaml", "promotion_margin: 0.02")
+    odor("run")
+    assert len({first, chosen, odor.served()}) == 3
+    odor("rollback", first)
     assert odor.one("SELECT model_version FROM served") == odor.served() == first
-    assert odor.one("SELECT decision FROM inbox_decisions") == "set aside"
+    assert odor.sql("FROM inbox_decisions").decision.tolist() == ["set aside"] * 2
 
 
 def test_a_backfill_goes_on_past_failures_and_skips_what_is_done(odor):
