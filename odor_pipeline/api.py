@@ -8,16 +8,17 @@ from odor_pipeline.home import Home
 
 if TYPE_CHECKING:
     import pandas as pd
+    from rdkit.Chem import Mol
 
 
 def predict(
-    molecules: "str | Path | Iterable[str] | pd.DataFrame",
+    molecules: "str | Mol | Path | Iterable[str | Mol] | pd.DataFrame",
     *,
     column: str | None = None,
     model: str | Path | None = None,
     embeddings: bool = False,
 ) -> "pd.DataFrame":
-    """Predict from a SMILES, InChI, name or CAS number, a list of them, a DataFrame, or the `Path` of a file.
+    """Predict from a SMILES, InChI, name, CAS number or RDKit molecule, a list of them, a DataFrame, or a file.
 
     `model` is a file from `odor export`, an experiment or a version; the served model by default.
     """
@@ -41,7 +42,7 @@ def find(
     descriptors: str | Sequence[str],
     *,
     without: str | Sequence[str] = (),
-    library: "str | Path | Iterable[str] | pd.DataFrame | None" = None,
+    library: "str | Path | Iterable[str | Mol] | pd.DataFrame | None" = None,
     column: str | None = None,
     top: int = 20,
     model: str | Path | None = None,

@@ -8,18 +8,18 @@ from pathlib import Path
 
 import numpy as np
 
-from odor_pipeline.curation.identifiers import Directory
 from odor_pipeline.errors import OdorError
 from odor_pipeline.features import qcm, spectra
 from odor_pipeline.features.molecular import matrix_of
 from odor_pipeline.features.signatures import PROBE_MOLECULES, Signature, signature
-from odor_pipeline.sources import columns
+from odor_pipeline.names.molecule_column import expected
+from odor_pipeline.sources import columns, spectrum_records, spectrum_tables
 from odor_pipeline.sources import qcm as qcm_files
 from odor_pipeline.sources import spectra as spectrum_files
 from odor_pipeline.sources.inbox import MAX_BYTES
 from odor_pipeline.tables.files import lines, unpacked
 from odor_pipeline.tables.read import read_table
-from odor_pipeline.tables.table import key
+from odor_pipeline.tables.table import key, text
 
 PURE_ONLY = "validated on pure compounds only"
 MIN_SPECTRUM_POSITIVES = 20
@@ -88,17 +88,17 @@ class Measured(InputKind):
 
 def read_spectra(path: Path) -> list[spectrum_files.Spectrum]:
     with unpacked(path, MAX_BYTES) as plain:
-        if spectrum_files.holds_records(plain):
-            return list(spectrum_files.parse_records(lines(plain)))
-        with read_table(plain, Directory({}).expected, MAX_BYTES) as table:
-            return spectrum_files.from_table(table)
+        if spectrum_records.holds_records(plain):
+            return list(spectrum_records.parse_records(lines(plain)))
+        with read_table(plain, expected(), MAX_BYTES) as table:
+            return spectrum_tables.from_table(table)
 
 
 def read_runs(path: Path) -> list[qcm_files.Run]:
     """The runs of one instrument, of which at least one is usable."""
-    with read_table(path, Directory({}).expected, MAX_BYTES) as table:
+    with read_table(path, expected(), MAX_BYTES) as table:
         naming = [i for i, name in enumerate(table.columns) if key(name) in columns.IDENTITY | columns.SAMPLE]
-        runs = qcm_files.from_table(table, naming[0] if naming else None)
+        runs = qcm_files.from_table(table, (lambda row: text(row.cells[naming[0]])) if naming else None)
     instruments = {run.instrument for run in runs if not run.problem}
     if not instruments:
         raise OdorError(f"{path.name}: {runs[0].problem}")

@@ -7,12 +7,10 @@ import pyarrow as pa
 from odor_pipeline.errors import OdorError
 from odor_pipeline.home import Home
 from odor_pipeline.input_kinds import INPUT_KINDS, Measured, Sample
-from odor_pipeline.models.packing import from_array
 from odor_pipeline.serving.measurements import from_samples
 from odor_pipeline.serving.model_file import ModelFile
 from odor_pipeline.serving.predictor import Predictor
 
-NAMES = "known/identifiers"
 _NEEDS: dict[str | None, str] = {
     "spectrum": ", with the published sources in reach",
     "qcm": ", which says if this instrument's model does not beat chance",
@@ -36,8 +34,6 @@ def open_model(model: str | Path | None, kind: str | None = "structure", instrum
         from odor_pipeline.warehouse.store import Warehouse
 
         file = stored_model(Warehouse(home), Warehouse(home).resolve(str(model)))
-        if NAMES in file.arrays and not from_array(file.arrays[NAMES]) and home.served().exists():
-            file.arrays[NAMES] = ModelFile.load(home.served()).arrays[NAMES]  # OpenPOM's table has no names
     takes = file.card.settings.input
     if kind and kind != takes:
         raise OdorError(f"{model} predicts from a {takes} input, not from a {kind} input")

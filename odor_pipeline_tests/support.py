@@ -14,6 +14,7 @@ import pandas as pd
 import pytest
 
 from odor_pipeline.home import Home
+from odor_pipeline.names.directory import Directory, Entry
 from odor_pipeline.warehouse.sql import query as answer
 
 ROOT = Path(__file__).parents[1]
@@ -35,6 +36,10 @@ def require(available, reason):
     if not available:
         assert not os.environ.get("CI"), f"CI may not skip a test, but {reason}"
         pytest.skip(reason)
+
+
+def directory_of(structures):
+    return Directory.of(Entry(name, smiles, "a catalogue") for name, smiles in structures.items())
 
 
 def eventually(condition, seconds=150):

@@ -7,11 +7,19 @@ import pandas as pd
 import pytest
 
 import odor_pipeline
+from odor_pipeline.curation.structures import inchikey
+from odor_pipeline.model_choice import open_model
+from odor_pipeline.models.inputs import scoped
+from odor_pipeline.names import building, library, spelling
 from odor_pipeline_tests.support import CASES, UNREACHABLE, shuffled_spectra, simulated_traces
 
 pytestmark = pytest.mark.usefixtures("in_published")
 
 QCM_FOREST = "{dataset: curated, input: qcm, instrument: %s, members: [{family: forest}]}"
+
+
+def skeleton_of(smiles):
+    return inchikey(smiles)[:14]
 
 
 def test_the_data_sets(published, mirror):
@@ -61,6 +69,30 @@ def test_what_a_chemist_gets():
     assert "p_vanilla" in found.filter(regex="^p_").iloc[0].nlargest(3)
     assert found.nearest_name.tolist() == ["vanillin", "linalool"]
     assert odor_pipeline.predict("coumarin")[["nearest_strength", "nearest_substantivity_hours"]].notna().all(axis=None)
+
+
+def test_everyday_names_and_numbers():
+    found = odor_pipeline.predict(CASES / "names.csv", column="material")
+    assert list(map(skeleton_of, found.canonical_smiles)) == list(map(skeleton_of, found.expected))
+    disputed = odor_pipeline.predict(["habanolide", "25265-71-8"]).canonical_smiles
+    assert disputed.tolist() == ["O=C1CCCCCCCCCC=CCCCO1", "CC(O)COCC(C)O"]
+
+
+def test_each_trade_name_has_the_structure_of_its_cas_number(published):
+    recorded = published.sql("SELECT DISTINCT unnest(aliases) AS cas, left(inchikey, 14) AS skeleton FROM records")
+    known = {(spelling.cas_number(cas), skeleton) for cas, skeleton in recorded.values}
+    arrays = scoped(open_model(None).directory.arrays, "library")
+    table = building.trade_names()
+    known |= {(cas, each.skeleton) for cas in table.cas for each in library.look_up(arrays, cas)}
+    assert [row.names[0] for row in table.itertuples() if (row.cas, row.skeleton) not in known] == []
+    assert not table.names.explode().map(spelling.key_of).duplicated().any()
+
+
+def test_neighbours_have_real_names_ring_sizes_and_stereoisomers():
+    assert sum(bool(name) and spelling.is_code(name) for name in open_model(None).known["name"]) < 10
+    found = odor_pipeline.predict(["O=C1" + "C" * 26 + "C1", "l-carvone"])
+    assert found.nearest_similarity[0] < 0.7
+    assert "d-carvone" in found.stereoisomers[1]
 
 
 def test_spectra_and_qcm(published):

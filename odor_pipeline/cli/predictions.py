@@ -82,6 +82,8 @@ def _show(own: dict[str, Any], ours: dict[str, Any], descriptors: list[str]) -> 
     screen.print("  ".join(title)[:200], style="bold")
     if ours["reason"]:
         return screen.print(f"  rejected: {plain(ours['reason'])}\n", style="red")
+    if ours.get("taken_for"):
+        screen.print(f"  taken for {plain(ours['taken_for'])}, from {plain(ours['taken_from'])}", style="dim")
     for name, p, called in profile(ours, descriptors):
         screen.print(f"  {plain(name):<15}{p:5.2f} {'█' * round(30 * p)}", style="green" if called else "dim")
     screen.print(f"  odors: {plain(ours['odors']) or 'none passes its threshold'}")
@@ -91,6 +93,8 @@ def _show(own: dict[str, Any], ours: dict[str, Any], descriptors: list[str]) -> 
         details = [ours["nearest_strength"] and f"{ours['nearest_strength']} strength"]
         details += [ours["nearest_substantivity_hours"] and f"lasts {ours['nearest_substantivity_hours']:g} h"]
         screen.print(f"  {how}: {', '.join(filter(None, [plain(ours['nearest_odors']), *details]))}")
+        for isomer in ours["stereoisomers"].split(" | ") if ours["stereoisomers"] else []:
+            screen.print(f"  its stereoisomer {plain(isomer)}")
         if ours["flags"]:
             screen.print(f"  {'' if ours['in_domain'] else 'out of domain: '}{ours['flags']}", style="yellow")
     return screen.print()

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import pandas as pd
 
 from odor_pipeline.curation.dataset import INBOX, Dataset
-from odor_pipeline.curation.records import REJECT, directory_of
+from odor_pipeline.curation.records import REJECT, identifiers_of
 from odor_pipeline.curation.structures import skeleton
 from odor_pipeline.curation.vocabulary import recipe_term, trade_term
 
@@ -105,15 +105,12 @@ def assemble(
     pinned = ~pairs.source.str.startswith(INBOX)
     sources, words = pairs[["source"]].drop_duplicates(), pairs[["descriptor"]].drop_duplicates()
     used = pairs.loc[~pairs.source.isin(records.source[explicit]), ["source", "descriptor"]].drop_duplicates()
-    entries = directory_of(records if named_by is None else named_by).entries
     return Dataset(
         molecules=molecules.reset_index(),
         labels=pinned.groupby([pairs.smiles, pairs.descriptor]).any().reset_index(name="pinned"),
         provenance=kept[["smiles", "source", "record"]],
         vocabularies=used if mask else sources.merge(words, how="cross"),
-        identifiers=pd.DataFrame(
-            [(n, s) for n, found in entries.items() for s in found], None, ["identifier", "smiles"]
-        ),
+        identifiers=identifiers_of(records if named_by is None else named_by),
         rejects=records.loc[records.reason != "", REJECT],
         negatives=negatives,
     )

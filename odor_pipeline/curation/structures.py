@@ -5,13 +5,16 @@ from typing import Any
 
 from rdkit import Chem, rdBase
 
+from odor_pipeline.curation.inchi import from_inchi
 from odor_pipeline.errors import OdorError
+from odor_pipeline.tables.cages import refuse_cage
 
 MAX_CHARACTERS = 4000
 MAX_HEAVY_ATOMS = 250
 
 _STRICT = Chem.SmilesParserParams()
 _STRICT.parseName = False  # or `CC this is junk` is ethane
+_FEW_RING_BONDS = 12  # digits in a SMILES; with no more, it is not worth parsing twice to look for a cage
 
 
 def parsed(smiles: str) -> Any:
@@ -31,20 +34,39 @@ def canonical(written: str) -> str:
         stray = next(character for character in written if not " " <= character <= "~")
         raise OdorError(f"holds the character U+{ord(stray):04X}, which no SMILES has")
     with rdBase.BlockLogs():
-        inchi = written.startswith("InChI=")
-        molecule = Chem.MolFromInchi(written) if inchi else Chem.MolFromSmiles(written, _STRICT)
-        if molecule is None:
-            raise OdorError(_diagnosis(written))
+        molecule = from_inchi(written) if written.startswith("InChI=") else _from_smiles(written)
     if molecule.GetNumHeavyAtoms() > MAX_HEAVY_ATOMS:
         raise OdorError(f"{molecule.GetNumHeavyAtoms():,} heavy atoms, over the limit of {MAX_HEAVY_ATOMS}")
-    if ":" in written:
-        for atom in molecule.GetAtoms():
-            atom.SetAtomMapNum(0)
-        molecule = parsed(Chem.MolToSmiles(molecule))
     smiles = str(Chem.MolToSmiles(molecule))
     if "*" in smiles or not molecule.GetNumHeavyAtoms():
         raise OdorError("has a wildcard atom" if "*" in smiles else "has no heavy atom")
     return smiles
+
+
+def _from_smiles(written: str) -> Any:
+    if sum(map(str.isdigit, written)) > _FEW_RING_BONDS:
+        refuse_cage(Chem.MolFromSmiles(written, sanitize=False))
+    molecule = Chem.MolFromSmiles(written, _STRICT)
+    if molecule is None:
+        raw = None if " " in written else Chem.MolFromSmiles(written, sanitize=False)
+        problems = Chem.DetectChemistryProblems(raw) if raw else ()
+        raise OdorError(f"not a valid SMILES: {problems[0].Message()}" if problems else "not a valid SMILES")
+    if ":" not in written:
+        return molecule
+    for atom in molecule.GetAtoms():
+        atom.SetAtomMapNum(0)
+    for group in molecule.GetStereoGroups():  # in CXSMILES, these centres are racemic or unknown
+        if group.GetGroupType() != Chem.StereoGroupType.STEREO_ABSOLUTE:
+            for atom in group.GetAtoms():
+                atom.SetChiralTag(Chem.ChiralType.CHI_UNSPECIFIED)
+    return Chem.MolFromSmiles(Chem.MolToSmiles(molecule))
+
+
+def without_chirality(smiles: str) -> str:
+    """Double bonds keep their geometry."""
+    if "@" not in smiles:
+        return smiles
+    return canonical(smiles.replace("@", ""))
 
 
 def is_structure(written: str) -> bool:
@@ -75,11 +97,3 @@ def scaffold(smiles: str) -> str:
             return str(framework)
     distances = Chem.GetDistanceMatrix(parsed(smiles))
     return str(sorted(sorted(row) for row in distances.tolist()))
-
-
-def _diagnosis(written: str) -> str:
-    if written.startswith("InChI="):
-        return "not a valid InChI"
-    raw = None if " " in written else Chem.MolFromSmiles(written, sanitize=False)
-    problems = Chem.DetectChemistryProblems(raw) if raw else ()
-    return f"not a valid SMILES: {problems[0].Message()}" if problems else "not a valid SMILES"

@@ -2,7 +2,7 @@
 
 import dagster as dg
 
-from odor_pipeline.defs import evaluation
+from odor_pipeline.defs import evaluation, sources
 from odor_pipeline.defs.options import OTHER_SERVED, SERVED_MODEL, options
 from odor_pipeline.defs.resources import Results, WarehouseResource
 from odor_pipeline.steps import serving
@@ -10,14 +10,15 @@ from odor_pipeline.steps import serving
 
 @dg.asset(
     group_name="serving",
-    deps=["structure_model", evaluation.structure_scores, "structure_baseline"],
+    deps=["structure_model", evaluation.structure_scores, "structure_baseline", sources.names, sources.inbox],
     **options(serving.served_model, SERVED_MODEL),
 )
 def served_model(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
     """The model that `odor predict` uses. A retrained one takes its place only if it does about as well as the best
     before it and as the baseline: on the whole, on each descriptor, and in calibration.
 
-    A refusal sets the new inbox files aside and ends the run. The next refresh goes on without them.
+    A refusal sets the new inbox files aside and ends the run. The next refresh goes on without them. The
+    served file also holds the names, the inbox's among them.
     """
     yield from warehouse.materialize(context, serving.served_model)
 

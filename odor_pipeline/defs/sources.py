@@ -79,10 +79,20 @@ def starter(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> 
 CATALOGUES = [raw_goodscents, raw_leffingwell, raw_arctander, raw_openpom, starter]
 
 
-@dg.asset(group_name="sources", deps=CATALOGUES, **options(sources.inbox, SERVED_MODEL))
-def inbox(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
-    """One row is a file of the user's labels, spectra or QCM measurements.
+@dg.asset(group_name="sources", deps=CATALOGUES, **options(sources.names, SERVED_MODEL))
+def names(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    """One row is a name or CAS number and its structure; one that stays in doubt has a row for each candidate.
 
-    The catalogues resolve its names and CAS numbers. Files that a refusal has set aside are listed, and not read.
+    It weighs the catalogues, a model-labelled table of trade names, and PubChem's synonyms from the `chemicals`
+    package (MIT). The synonyms that only that package has are indexed, and not listed.
+    """
+    yield from warehouse.materialize(context, sources.names)
+
+
+@dg.asset(group_name="sources", deps=[*CATALOGUES, names], **options(sources.inbox, SERVED_MODEL))
+def inbox(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    """One row is a file of the user's labels, spectra, QCM measurements or names.
+
+    The catalogues say which words are descriptors. Files that a refusal has set aside are listed, and not read.
     """
     yield from warehouse.materialize(context, sources.inbox)

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
-from odor_pipeline.curation.dataset import Dataset
 from odor_pipeline.errors import OdorError
 from odor_pipeline.evaluation import metrics
 from odor_pipeline.evaluation.crossval import Outcome, cross_validate
@@ -90,7 +89,7 @@ def train(name: str, experiment: ModelExperiment, materials: Materials) -> tuple
         counts = materials.features("morgan", smiles)
         ensemble = Ensemble(experiment.members, model, problem.target)
         rows = np.setdiff1d(np.arange(len(smiles)), problem.rows(problem.final))
-        model = model | _known(prepared, rows, materials.dataset, ensemble)
+        model = model | _known(prepared, rows, ensemble)
         model |= prefixed(packed(counts[rows]), "known/morgan")
         morgan = packed(counts)
     data = TrainingSet(
@@ -115,8 +114,8 @@ def _learning_curves(experiment: ModelExperiment, outcome: Outcome) -> pd.DataFr
     return pd.DataFrame(rows, columns=["member", "term", "epoch", "value"])
 
 
-def _known(prepared: Prepared, rows: np.ndarray, dataset: Dataset, ensemble: Ensemble) -> Arrays:
-    """The molecules that the kept model trained on, for look-ups, neighbours, `odor find` and the odor map."""
+def _known(prepared: Prepared, rows: np.ndarray, ensemble: Ensemble) -> Arrays:
+    """The molecules that the kept model trained on, for neighbours, `odor find` and the odor map."""
     problem = prepared.problem
     molecules = prepared.molecules.iloc[rows].rename(columns={"substantivity": "hours"})
     molecules = molecules.astype(object).where(molecules.notna(), None)
@@ -130,12 +129,8 @@ def _known(prepared: Prepared, rows: np.ndarray, dataset: Dataset, ensemble: Ens
     centre = smelling.mean(0)
     axes = np.zeros((len(centre), 2), np.float32)
     axes[:, : len(centre)] = np.linalg.eigh((smelling - centre).T @ (smelling - centre)).eigenvectors[:, :-3:-1]
-    identifiers: dict[str, list[str]] = {}
-    for identifier, smiles in zip(dataset.identifiers.identifier, dataset.identifiers.smiles):
-        identifiers.setdefault(identifier, []).append(smiles)
     return {
         "known/molecules": as_array(molecules[_KNOWN_COLUMNS].to_dict("list")),
-        "known/identifiers": as_array(identifiers),
         "known/probabilities": probabilities.astype(np.float16),
         "map/centre": centre,
         "map/axes": axes,

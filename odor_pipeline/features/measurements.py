@@ -8,11 +8,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from odor_pipeline.curation.identifiers import Directory
 from odor_pipeline.curation.records import REJECT
 from odor_pipeline.curation.structures import inchikey, skeleton
 from odor_pipeline.errors import OdorError
 from odor_pipeline.features import qcm, spectra
+from odor_pipeline.names.directory import Directory
 from odor_pipeline.sources.qcm import Run
 from odor_pipeline.sources.spectra import Spectrum
 

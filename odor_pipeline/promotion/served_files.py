@@ -4,10 +4,10 @@ from filelock import BaseFileLock
 
 from odor_pipeline.errors import OdorError
 from odor_pipeline.home import Home
-from odor_pipeline.serving.model_file import ModelFile, version_in
+from odor_pipeline.serving.model_file import card_in
 from odor_pipeline.warehouse.connection import step_lock
 from odor_pipeline.warehouse.keys import Key
-from odor_pipeline.warehouse.models import is_starter, stored_model
+from odor_pipeline.warehouse.models import is_starter, names_version, stored_model
 from odor_pipeline.warehouse.store import Warehouse
 
 SERVING_ASSETS = {"structure": "served_model", "spectrum": "served_spectrum", "qcm": "served_qcm"}
@@ -19,7 +19,8 @@ def serving_lock(home: Home, kind: str) -> BaseFileLock:
 
 
 def serves_real_data(home: Home) -> bool:
-    return version_in(home.served()) is not None and not ModelFile.load(home.served()).card.starter
+    card = card_in(home.served())
+    return card is not None and not card.starter
 
 
 def refuse_starter_over_real(home: Home, version: str) -> None:
@@ -29,7 +30,8 @@ def refuse_starter_over_real(home: Home, version: str) -> None:
 
 
 def write_served(home: Home, name: str, version: str) -> None:
-    if version_in(home.served(name)) != version:
+    card, warehouse = card_in(home.served(name)), Warehouse(home)
+    names = names_version(warehouse.current()) if name == "structure" else ""
+    if not card or (card.model_version, card.names_version) != (version, names):
         home.folder("served")
-        warehouse = Warehouse(home)
         stored_model(warehouse, warehouse.resolve(version)).save(home.served(name))

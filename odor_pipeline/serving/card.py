@@ -36,5 +36,6 @@ class Card(BaseModel):
     credits: dict[str, str]  # by source
     metrics: dict[str, Estimate]
     featurizers: dict[str, Signature]
-    model_version: str = ""  # these two are known once it is stored
+    model_version: str = ""  # these three are known once it is stored
+    names_version: str = ""
     lineage: dict[str, Origin] = {}

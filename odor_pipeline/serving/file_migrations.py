@@ -4,8 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from odor_pipeline.curation.structures import inchikey, skeleton
+from odor_pipeline.models.inputs import prefixed
 from odor_pipeline.models.packing import as_array, from_array
 from odor_pipeline.models.target import Arrays
+from odor_pipeline.names.directory import Directory, Entry, key_for
 
 StoredCard = dict[str, Any]  # as JSON, in the shape of its own format
 
@@ -26,7 +28,7 @@ _FORMAT_1_FEATURIZERS = {
 
 
 def _to_format_2(card: StoredCard, arrays: Arrays) -> None:
-    """Name the target and the featurizers, and give the training molecules their skeletons."""
+    """Name the target and the featurizers, give the training molecules their skeletons, and key the names anew."""
     settings = card["settings"]
     used = [*settings["features"], "morgan"] if settings["input"] == "structure" else [settings["input"]]
     card |= {"target": "presence", "featurizers": {name: _FORMAT_1_FEATURIZERS[name] for name in used}}
@@ -34,6 +36,12 @@ def _to_format_2(card: StoredCard, arrays: Arrays) -> None:
         known = from_array(arrays["known/molecules"])
         known["skeleton"] = [skeleton(inchikey(smiles)) for smiles in known["smiles"]]
         arrays["known/molecules"] = as_array(known)
+        entries: dict[str, Entry] = {}
+        for name, structures in from_array(arrays.pop("known/identifiers")).items():
+            entry = entries.setdefault(key_for(name), Entry(name, [], "the catalogues"))
+            if not set(entry.smiles) & set(structures):
+                entry.smiles.extend(structures)
+        arrays |= prefixed(Directory.of(entries.values()).arrays, "names")
 
 
 MIGRATIONS: list[Callable[[StoredCard, Arrays], None]] = [_to_format_2]  # in order, from format 1

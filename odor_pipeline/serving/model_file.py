@@ -52,17 +52,22 @@ class ModelFile:
         return cls.from_bytes(path.read_bytes(), str(path))
 
 
-def version_in(path: Path) -> str | None:
-    """The version of the model in a file, or None if it is absent or damaged."""
-    return _version_in(path, stamp(path))
+def card_in(path: Path) -> Card | None:
+    """None if the file is absent or damaged."""
+    return _card_in(path, stamp(path))
 
 
 @lru_cache(64)
-def _version_in(path: Path, as_of: object) -> str | None:
+def _card_in(path: Path, as_of: object) -> Card | None:
     try:
-        return ModelFile.load(path).card.model_version
+        return ModelFile.load(path).card
     except (OSError, OdorError):
         return None
+
+
+def version_in(path: Path) -> str | None:
+    card = card_in(path)
+    return card.model_version if card else None
 
 
 def _checksum(arrays: Arrays) -> np.ndarray:

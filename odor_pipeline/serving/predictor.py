@@ -8,7 +8,6 @@ import numpy as np
 import pyarrow as pa
 from rdkit import Chem, rdBase
 
-from odor_pipeline.curation.identifiers import Directory
 from odor_pipeline.curation.structures import inchikey, skeleton
 from odor_pipeline.errors import OdorError
 from odor_pipeline.features.molecular import FEATURIZERS
@@ -18,6 +17,7 @@ from odor_pipeline.models.ensemble import Ensemble, Prediction
 from odor_pipeline.models.inputs import Inputs, scoped, unpacked
 from odor_pipeline.models.packing import from_array
 from odor_pipeline.models.similarity import Tanimoto
+from odor_pipeline.names.directory import Directory, Resolved
 from odor_pipeline.serving import domain
 from odor_pipeline.serving.card import STARTER_NOTICE
 from odor_pipeline.serving.model_file import ModelFile
@@ -61,17 +61,24 @@ class Predictor:
     @cached_property
     def known(self) -> dict[str, list[Any]]:
         """Columns of the training molecules: smiles, skeleton, name, odors, strength and hours."""
-        return from_array(self.model.arrays["known/molecules"])
+        known, shown = from_array(self.model.arrays["known/molecules"]), self.directory.shown
+        known["name"] = [shown.get(smiles, name) or None for smiles, name in zip(known["smiles"], known["name"])]
+        return known
 
     @cached_property
     def positions(self) -> dict[str, int]:
-        """Of the training molecules, by SMILES and by skeleton."""
-        by_skeleton = {key: position for position, key in enumerate(self.known["skeleton"])}
-        return by_skeleton | {smiles: position for position, smiles in enumerate(self.known["smiles"])}
+        return {smiles: position for position, smiles in enumerate(self.known["smiles"])}
+
+    @cached_property
+    def by_skeleton(self) -> dict[str, list[int]]:
+        positions: dict[str, list[int]] = {}
+        for position, key in enumerate(self.known["skeleton"]):
+            positions.setdefault(key, []).append(position)
+        return positions
 
     @cached_property
     def directory(self) -> Directory:
-        return Directory(from_array(self.model.arrays["known/identifiers"]))
+        return Directory(scoped(self.model.arrays, "names"))
 
     @cached_property
     def tanimoto(self) -> Tanimoto:
@@ -79,20 +86,23 @@ class Predictor:
 
     def molecules(self, written: Sequence[str], problems: Sequence[str], embeddings: bool = False) -> pa.Table:
         """One row for each SMILES, InChI, name or CAS number. One with a problem is rejected unread."""
-        smiles, reasons = [], list(problems)
+        resolved, reasons = [], list(problems)
         for row, each in enumerate(written):
             try:
                 if not reasons[row]:
-                    smiles.append(self.directory.resolve(each))
+                    resolved.append(self.directory.identify(each))
             except OdorError as error:
                 reasons[row] = str(error)
-        smiles = smiles or ["C"]  # with every row rejected, a stand-in still gives the columns their types
+        resolved = resolved or [Resolved("C")]  # with every row rejected, a stand-in gives the columns their types
+        smiles = [each.smiles for each in resolved]
         features = self.card.settings.features
         with rdBase.BlockLogs():
             molecules = [Chem.MolFromSmiles(each) for each in smiles]
             matrices = {n: FEATURIZERS[n].matrix(FEATURIZERS[n].compute(molecules)) for n in {*features, "morgan"}}
         prediction = self.ensemble(Inputs.of([matrices[name] for name in features]))
         details = self._chemistry(smiles, molecules, matrices["morgan"])
+        details["taken_for"] = pa.array([each.name for each in resolved], pa.string())
+        details["taken_from"] = pa.array([each.sources for each in resolved], pa.string())
         table = self.table(prediction, reasons, {"canonical_smiles": pa.array(smiles)}, details)
         if embeddings:
             place = (prediction.embeddings - self.model.arrays["map/centre"]) @ self.model.arrays["map/axes"]
@@ -126,7 +136,8 @@ class Predictor:
             return self.positions[smiles]
         if similarity < 1 and not molecule.HasSubstructMatch(_HAS_OTHER_FORMS):
             return None  # which saves an InChI for most molecules
-        return self.positions.get(skeleton(inchikey(smiles)))
+        isomers = self.by_skeleton.get(skeleton(inchikey(smiles)), [])
+        return min(isomers, key=lambda i: len(self.known["smiles"][i]), default=None)  # the least specified
 
     def _chemistry(self, smiles: list[str], molecules: list[Any], morgan: Any) -> dict[str, Any]:
         known, (positions, similarities) = self.known, domain.nearest(self.tanimoto, morgan, NEIGHBOURS)
@@ -151,7 +162,14 @@ class Predictor:
             )
             for pair in zip(positions[:, 1:].tolist(), similarities[:, 1:].tolist())
         )
-        return columns | {"other_neighbours": pa.array(list(others))}
+        isomers = [None if own is None else self._other_stereoisomers(own) for own in matches]
+        return columns | {"other_neighbours": pa.array(list(others)), "stereoisomers": pa.array(isomers, pa.string())}
+
+    def _other_stereoisomers(self, own: int) -> str | None:
+        """Those with other recorded odors, which the model cannot tell from it."""
+        names, smiles, odors = (self.known[column] for column in ("name", "smiles", "odors"))
+        differing = [i for i in self.by_skeleton[self.known["skeleton"][own]] if odors[i] and odors[i] != odors[own]]
+        return " | ".join(f"{names[i] or smiles[i]}: {odors[i]}" for i in differing) or None
 
 
 def _columns(values: np.ndarray) -> list[np.ndarray]:

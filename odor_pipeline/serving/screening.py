@@ -10,16 +10,17 @@ from typing import Any
 import pyarrow as pa
 
 from odor_pipeline.errors import OdorError
+from odor_pipeline.names.molecule_column import MoleculeColumn, expected, molecule_column
 from odor_pipeline.parallel import batched, parallel_map
 from odor_pipeline.serving.predictor import Predictor
-from odor_pipeline.tables.read import from_frame, read_table
-from odor_pipeline.tables.table import Row, Table, text
+from odor_pipeline.tables.read import as_written, from_frame, read_table
+from odor_pipeline.tables.table import Row, Table
 from odor_pipeline.tables.write import as_text
 
 BATCH = 1024  # rows a task
 _FILE_SUFFIXES = {
     *(".csv", ".tsv", ".txt", ".gz", ".xlsx", ".xls", ".parquet", ".json", ".jsonl"),
-    *(".smi", ".smiles", ".sdf", ".mol"),
+    *(".smi", ".smiles", ".cxsmiles", ".sdf", ".mol"),
 }
 
 
@@ -29,12 +30,14 @@ def open_molecules(molecules: Any, predictor: Predictor) -> Iterator[Table]:
     if isinstance(molecules, str) and Path(molecules[-50:]).suffix.lower() in _FILE_SUFFIXES:
         molecules = Path(molecules)
     if isinstance(molecules, Path):
-        with read_table(molecules, predictor.directory.expected) as table:
+        with read_table(molecules, expected(predictor.directory)) as table:
             yield table
     elif hasattr(molecules, "columns"):
         yield from_frame(molecules)
     else:
-        listed = [molecules] if isinstance(molecules, str) else molecules
+        listed = map(
+            as_written, molecules if isinstance(molecules, Iterable) and not isinstance(molecules, str) else [molecules]
+        )
         rows = [Row(line, [each if isinstance(each, str) else None]) for line, each in enumerate(listed, 1)]
         if not rows:
             raise OdorError("no molecules given")
@@ -45,7 +48,7 @@ def screen(
     predictor: Predictor, table: Table, column: str | None = None, embeddings: bool = False
 ) -> Iterator[pa.Table]:
     """One row for each row of the table, in order: its own columns, then the prediction's."""
-    structures = predictor.directory.column(table, column)
+    structures = molecule_column(table, predictor.directory, column)
     schema = pa.schema([(name, table.types.get(name, pa.string())) for name in table.columns])
     small = len(table.sample(BATCH + 1)) <= BATCH
     task = partial(_screen_batch, predictor, schema, structures, embeddings)
@@ -75,9 +78,9 @@ def profile(ours: dict[str, Any], descriptors: list[str], count: int = 8) -> lis
 
 
 def _screen_batch(
-    predictor: Predictor, schema: pa.Schema, structures: int, embeddings: bool, rows: list[Row]
+    predictor: Predictor, schema: pa.Schema, structures: MoleculeColumn, embeddings: bool, rows: list[Row]
 ) -> pa.Table:
-    ours = predictor.molecules([text(row.cells[structures]) for row in rows], [row.problem for row in rows], embeddings)
+    ours = predictor.molecules([structures.of(row) for row in rows], [row.problem for row in rows], embeddings)
     theirs = [
         pa.array(map(as_text, cells) if field.type == pa.string() else cells, field.type)
         for field, cells in zip(schema, zip(*(row.cells for row in rows)))

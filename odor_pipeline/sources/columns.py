@@ -4,10 +4,12 @@ SMILES = {"smiles", "smile", "smi"}
 STRUCTURE = SMILES | {"canonicalsmiles", "isomericsmiles", "nonstereosmiles", "smilesstring", "structure", "inchi"}
 CAS = {"cas", "casno", "casnr", "casnumber", "casrn", "casregistrynumber", "casregistryno", "casnummer"}
 NAME = {"name", "compound", "compoundname", "chemicalname", "chemical", "molecule", "odorant", "substance"}
+NAME |= {"moleculename", "material", "materialname", "rawmaterial", "ingredient", "tradename", "principalname"}
 IDENTITY = STRUCTURE | CAS | NAME
 
 DESCRIPTORS = {
-    word + ending
+    rank + word + ending
+    for rank in ("", "primary", "main", "secondary", "tertiary", "other", "raw")
     for word in ("odor", "odour", "descriptor", "odordescriptor", "odourdescriptor", "label", "smell", "scent", "aroma")
     for ending in ("", "s")
 } | {"odordescription", "odourdescription"}
@@ -37,6 +39,7 @@ NUMBERING = {
     "lot",
 }
 
+SCAN = {"scan", "scannumber", "scanno", "rt", "retentiontime"}
 MZ = {"mz", "mass", "masstocharge"}
 INTENSITY = {"intensity", "int", "relint", "relativeintensity", "abundance", "relativeabundance", "counts", "height"}
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from io import BytesIO
@@ -25,6 +26,7 @@ SOLVENTS = {
     "propanol-2": "CC(C)O",
     "toluene": "Cc1ccccc1",
 }
+NO_HEADER = "it has no header row: a sensor trace needs a column `time`, one for the molecule, and one for each channel"
 MAX_SHIFT = 10**6  # Hz
 _NOT_CHANNELS = columns.ALL | columns.NUMBERING | {"date", "concentration", "temperature", "humidity"}
 
@@ -67,8 +69,10 @@ def channel_columns(table: Table) -> list[int]:
     return [i for i, name in enumerate(table.columns) if key(name) not in _NOT_CHANNELS and numeric(i)]
 
 
-def from_table(table: Table, sample: int | None) -> list[Run]:
-    """Runs from long or wide traces, or from one ready-made vector a row. `sample` is the column that names each."""
+def from_table(table: Table, sample: Callable[[Row], str] | None) -> list[Run]:
+    """Runs from long or wide traces, or from one ready-made vector a row. `sample` reads a row's name."""
+    if not table.has_header:
+        raise OdorError(NO_HEADER)
     time, channel = table.find(columns.TIME), table.find(columns.CHANNEL)
     replicate, instrument = table.find(columns.REPLICATE), table.find(columns.INSTRUMENT)
     measured = channel_columns(table) if channel is None else [table.find(columns.VALUE) or 0]
@@ -80,7 +84,8 @@ def from_table(table: Table, sample: int | None) -> list[Run]:
     groups: dict[tuple[str, str, str], list[Row]] = defaultdict(list)
     name = device = repeat = ""
     for row in rows:
-        given = ["" if i is None else normalize("NFC", text(row.cells[i])) for i in (sample, instrument, replicate)]
+        cells = ["" if index is None else text(row.cells[index]) for index in (instrument, replicate)]
+        given = [normalize("NFC", cell) for cell in (sample(row) if sample else "", *cells)]
         if time is None and channel is None:
             name, device, repeat = given[0], given[1], str(row.line)
         else:  # people name only the first reading of a run
@@ -120,9 +125,11 @@ def from_table(table: Table, sample: int | None) -> list[Run]:
     return runs
 
 
-def _refuse_unnamed_time(table: Table, rows: list[Row], sample: int | None, measured: list[int]) -> None:
+def _refuse_unnamed_time(
+    table: Table, rows: list[Row], sample: Callable[[Row], str] | None, measured: list[int]
+) -> None:
     """Four rows of one sample with a column that counts up evenly are a trace, not four vectors."""
-    if len(head := rows[:4]) == 4 and (sample is None or len({text(row.cells[sample]) for row in head} - {""}) == 1):
+    if len(head := rows[:4]) == 4 and (sample is None or len(set(map(sample, head)) - {""}) == 1):
         for index in measured:
             with suppress(OdorError):
                 steps = np.diff([number(text(row.cells[index]).replace(",", ".")) for row in head])

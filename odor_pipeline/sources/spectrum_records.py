@@ -1,188 +1,125 @@
-"""Mass spectra from MassBank records, MSP, JCAMP-DX and tables.
+"""Mass spectra from MassBank records, MSP, MGF and JCAMP-DX.
 
-The three text formats are all named fields followed by a peak list, so one parser reads them. matchms merges an MSP
-record into the next when its peak count is wrong, and jcamp passes over lines that it cannot read, so neither is used.
+These formats are all named fields followed by a peak list, so one parser reads them. matchms merges an MSP record into
+the next when its peak count is wrong, and jcamp passes over lines that it cannot read, so neither is used.
 """
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
-from unicodedata import normalize
 
 from odor_pipeline.errors import OdorError
 from odor_pipeline.sources import columns
+from odor_pipeline.sources.spectra import TITLE, Peak, Spectrum
 from odor_pipeline.tables.files import lines, magic
 from odor_pipeline.tables.read import PARQUET, WORKBOOK
-from odor_pipeline.tables.table import Table, decimal_mark, is_number, key, number, text
+from odor_pipeline.tables.table import key, number
 
-_FIELD = re.compile(r"(?:##([^=]*)=|([A-Za-z][^:]{0,60}):)(.*)")
+# `##NAME= value` in JCAMP-DX, `NAME=value` in MGF, and `Name: value` in the others.
+_FIELD = re.compile(r"(?:##([^=]*)=|([A-Za-z]\w*)=|([A-Za-z][^:]{0,60}):)(.*)")
+_QUOTED_FIELD = re.compile(r'"([^"=]+)=([^"]*)"')  # as MoNA writes them in a comment
 _PEAK_COUNT = {"numpeaks", "pknumpeak", "npoints"}
-_PEAKS_FOLLOW = {"numpeaks", "pkpeak", "peaktable", "xypoints", "xydata"}
-_TITLE = ("name", "title", "accession", "compoundname")
-_METHOD = (
-    "acinstrumenttype",
-    "instrumenttype",
-    "ionization",
-    "ionisation",
-    "ionizationmode",
-    "spectrumtype",
-    "precursortype",
-)
-_MASSBANK_TAGGED = {"chlink", "acmassspectrometry"}
-
-
-@dataclass
-class Spectrum:
-    fields: dict[str, str] = field(default_factory=dict)  # by `key` of the field's name
-    peaks: list[tuple[float, float]] = field(default_factory=list)  # m/z, intensity
-    problem: str = ""
-
-    @property
-    def name(self) -> str:
-        return self.first(*_TITLE, *sorted(columns.SAMPLE | columns.IDENTITY))
-
-    def first(self, *names: str) -> str:
-        return next((self.fields[name] for name in names if self.fields.get(name)), "")
-
-    def identifiers(self) -> list[str]:
-        """What the record says of its molecule, most exact first."""
-        names = ["chsmiles", *sorted(columns.STRUCTURE), "chiupac", *sorted(columns.CAS), "chname", "title"]
-        return [self.fields[name] for name in [*names, *sorted(columns.NAME)] if self.fields.get(name)]
-
-    def fault(self, must_state_conditions: bool = False) -> str:
-        """Why this is not a usable 70 eV electron-ionisation spectrum, if it is not."""
-        method = " ".join(filter(None, map(self.fields.get, _METHOD)))
-        energy = self.first("ionizationenergy", "ionisationenergy", "collisionenergy")
-        volts = re.search(r"\d+(\.\d+)?", energy)
-        if "MASS" not in self.fields.get("datatype", "MASS").upper():
-            return f"not a mass spectrum ({self.fields['datatype']})"
-        if re.search(r"\b(N?CI|ESI|APCI|APPI|FAB|FD|FI|MALDI|MS2)\b|\[\d?M[-+]\w", method.upper()):
-            return f"not electron ionisation ({method})"
-        if volts and float(volts[0]) != 70:
-            return "not taken at 70 eV"
-        if must_state_conditions and not volts:
-            return "no ionisation energy stated"
-        if any(mz <= 0 or intensity < 0 for mz, intensity in self.peaks):
-            return self.problem or "a peak is negative"
-        return self.problem or ("" if any(intensity for _, intensity in self.peaks) else "no peaks")
+_PEAKS_FOLLOW = {"numpeaks", "pkpeak", "peaktable", "xypoints", "xydata", "datatable"}
+_MASSBANK_TAGGED = {"chlink", "acmassspectrometry", "msfocusedion"}
+_COMMENTS = {"comment", "comments", "notes", ""}
 
 
 def holds_records(path: Path) -> bool:
-    """Whether a file is MassBank, MSP or JCAMP-DX text, and not a table."""
+    """Whether a file is in one of these formats, and not a table."""
     if magic(path).startswith((*WORKBOOK, PARQUET)):
         return False
-    found = (_FIELD.match(line.strip()) for line in islice(lines(path), 200))
-    return any(key(match[1] or match[2]) in _PEAK_COUNT | _PEAKS_FOLLOW for match in found if match)
+    head = [line.strip() for line in islice(lines(path), 200)]
+    return "BEGIN IONS" in head or any(_field(line)[0] in _PEAK_COUNT | _PEAKS_FOLLOW for line in head)
 
 
 def parse_records(text_lines: Iterable[str]) -> Iterator[Spectrum]:
-    spectrum, in_peaks = Spectrum(), False
-    for line in map(str.strip, text_lines):
-        line = line.partition("$$")[0] if line.startswith("$$") or in_peaks else line
-        match = _FIELD.match(line)
-        name = key(match[1] or match[2]) if match else ""
-        if (
-            line == "//"
-            or name == "end"
-            or (match and in_peaks and not line.startswith("##"))
-            or (name in _TITLE and name in spectrum.fields)
-        ):
-            if spectrum.fields and "blocks" not in spectrum.fields:  # JCAMP-DX wraps several spectra in a link block
-                yield _checked(spectrum)
-            spectrum, in_peaks = Spectrum(), False
-        if match and name != "end":
-            value = match[3].strip()
-            if name in _MASSBANK_TAGGED:
-                tag, _, value = value.partition(" ")
-                name = key(tag)
-            spectrum.fields.setdefault(name, value.partition(";")[0] if name in columns.CAS else value)
-            in_peaks = name in _PEAKS_FOLLOW
-            if in_peaks and "++" in value:
-                spectrum.problem = "a continuous JCAMP-DX spectrum, not a peak table"
-        elif in_peaks and line and not line.startswith("#"):
-            _add_peaks(spectrum, line)
-    if spectrum.fields:
-        yield _checked(spectrum)
+    spectrum, peak_lines = Spectrum(), list[str]()
+    in_peaks = is_mgf = False
+    for whole in text_lines:
+        line, _, remark = (part.strip() for part in whole.partition("$$"))
+        name, value = _field(line)
+        ends = line in ("//", "END IONS") or name == "end"
+        follows_peaks = name is not None and in_peaks and not line.startswith("##")
+        if ends or follows_peaks or line == "BEGIN IONS" or (name in TITLE and name in spectrum.fields):
+            # JCAMP-DX wraps several spectra in a link block, and MGF may have settings above its first.
+            if (spectrum.fields or peak_lines) and "blocks" not in spectrum.fields and line != "BEGIN IONS":
+                yield _with_peaks(spectrum, peak_lines)
+            spectrum, peak_lines, in_peaks, is_mgf = Spectrum(), [], False, line == "BEGIN IONS"
+        spectrum.remarks.append(remark)
+        if ends or line == "BEGIN IONS":
+            continue
+        if name is not None:
+            _add_field(spectrum, name, value)
+            in_peaks = name in _PEAKS_FOLLOW and not is_mgf
+        elif (in_peaks or is_mgf) and line and not line.startswith("#"):
+            peak_lines.append(line)
+    if spectrum.fields or peak_lines:
+        yield _with_peaks(spectrum, peak_lines)
 
 
-def _add_peaks(spectrum: Spectrum, line: str) -> None:
-    bare = re.sub(r'"[^"]*"', "", line).strip()  # peak annotations
-    spaced = bare.replace(";", " ").split()
-    # `55,05 100` has a decimal comma, while `55,100 57,999` are pairs.
-    commas = "peaktable" not in spectrum.fields and len(spaced) == 2 and _one_peak(spectrum, spaced)
-    parts = re.findall(r"[^\s,;:()\[\]{}]+", re.sub(r"(?<=\d),(?=\d)", ".", bare) if commas else bare)
+def _field(line: str) -> tuple[str | None, str]:
+    found = _FIELD.match(line)
+    return (key(found[1] or found[2] or found[3]), found[4].strip()) if found else (None, "")
+
+
+def _add_field(spectrum: Spectrum, name: str, value: str) -> None:
+    if name in _COMMENTS:
+        for inner, content in _QUOTED_FIELD.findall(value):
+            spectrum.fields.setdefault(key(inner), content)
+        spectrum.remarks.append(_QUOTED_FIELD.sub("", value))
+        return
+    if name in _MASSBANK_TAGGED:
+        tag, _, value = value.partition(" ")
+        name = key(tag)
+    if name == "ntuples":
+        spectrum.problem = "JCAMP-DX's NTUPLES form, of several scans, is not read; export each as a peak table"
+    if name in _PEAKS_FOLLOW and "++" in value:
+        spectrum.problem = "a continuous JCAMP-DX spectrum, not a peak table"
+    spectrum.fields[name] = value.partition(";")[0] if name in columns.CAS else spectrum.fields.get(name) or value
+
+
+def _with_peaks(spectrum: Spectrum, peak_lines: list[str]) -> Spectrum:
+    bare = [re.sub(r'"[^"]*"', "", line).strip() for line in peak_lines]  # less the peaks' annotations
     if "pkpeak" in spectrum.fields:
-        parts = parts[:2]  # the third column is the second again, rescaled and rounded
-    try:
-        values = [number(part) for part in parts]
-        spectrum.peaks += zip(values[::2], values[1::2], strict=True)
-    except (OdorError, ValueError):
-        spectrum.problem = spectrum.problem or f"cannot read the peaks in {line[:40]!r}"
-
-
-def _one_peak(spectrum: Spectrum, parts: list[str]) -> bool:
-    """Whether two words with commas are an m/z and an intensity, judging by the peak before them."""
-    if sum(bool(re.search(r"\d,\d", part)) for part in parts) < 2:
-        return True
-    return any(mz % 1 for mz, _ in spectrum.peaks[-1:]) or parts[0].partition(",")[2].startswith("0")
-
-
-def _checked(spectrum: Spectrum) -> Spectrum:
+        bare = [" ".join(line.split()[:2]) for line in bare]  # the third column is the second again, rescaled
     stated = spectrum.first(*sorted(_PEAK_COUNT))
-    if stated and stated != str(len(spectrum.peaks)) and not spectrum.problem:
-        spectrum.problem = f"states {stated[:20]} peaks but lists {len(spectrum.peaks)}"
     try:
-        factor = number(spectrum.fields.get("xfactor", 1))
-        spectrum.peaks = [(mz * factor, intensity) for mz, intensity in spectrum.peaks]
+        peaks, factor = _peaks(bare, stated), number(spectrum.fields.get("xfactor", 1))
+        if stated and stated != str(len(peaks)):
+            raise OdorError(f"states {stated[:20]} peaks but lists {len(peaks)}")
+        spectrum.peaks = [(mz * factor, intensity) for mz, intensity in peaks]
     except OdorError as error:
-        spectrum.problem = f"XFACTOR: {error}"
+        spectrum.problem = spectrum.problem or str(error)
     return spectrum
 
 
-def has_mass_columns(table: Table) -> bool:
-    return sum(map(is_number, table.columns)) >= 50
+def _peaks(peak_lines: list[str], stated: str) -> list[Peak]:
+    """`55,100 57,999` are two peaks, and `55,05 99,9` is one, with decimal commas. The whole list tells which."""
+    words = [line.replace(";", " ").split() for line in peak_lines]
+    if not (all(len(each) == 2 for each in words) and any(re.search(r"\d,\d", line) for line in peak_lines)):
+        return _pairs(peak_lines)
+    with_decimals = _pairs([re.sub(r"(?<=\d),(?=\d)", ".", line) for line in peak_lines])
+    if not all(re.search(r"\d,\d", word) for each in words for word in each) or stated == str(len(with_decimals)):
+        return with_decimals
+    separated = _pairs(peak_lines)
+    if stated or _rises(separated):
+        return separated
+    if _rises(with_decimals):
+        return with_decimals
+    raise OdorError("its commas could be decimal commas or could part m/z from intensity; save it with decimal points")
 
 
-def from_table(table: Table) -> list[Spectrum]:
-    """Spectra from rows of m/z and intensity, or from one row each under m/z headings."""
-    rows = table.sample(None)
-    mz, intensity = table.find(columns.MZ), table.find(columns.INTENSITY)
-    if table.columns == ["column_1", "column_2"]:  # no header
-        mz, intensity = 0, 1
-    masses = [index for index, name in enumerate(table.columns) if is_number(name)]
-    if (mz is None or intensity is None) and not masses:
-        raise OdorError(f"{table.name} needs columns mz and intensity; it has {', '.join(table.columns)[:200]}")
-    about = columns.IDENTITY | columns.SAMPLE | columns.REPLICATE | {"inchikey"}
-    labels = {key(name): index for index, name in enumerate(table.columns) if key(name) in about}
-    if intensity is not None and "id" in labels and len({text(row.cells[labels["id"]]) for row in rows}) == len(rows):
-        del labels["id"]  # it numbers the peaks
-    mark = decimal_mark([row.cells[i] for row in rows for i in (*masses, mz, intensity) if i is not None])
-    spectra: dict[object, Spectrum] = {}
-    fields: dict[str, str] = {}
-    first_rows: dict[int, int] = {}
-    for row in rows:
-        given = {name: normalize("NFC", text(row.cells[index])) for name, index in labels.items()}
-        if mz is None or intensity is None:
-            spectrum = spectra[row.line] = Spectrum(given)
-            pairs = [(table.columns[index], text(row.cells[index]) or 0) for index in masses]
-        else:
-            fields = given if any(given.values()) else fields  # people name only the first peak of each spectrum
-            spectrum = spectra.setdefault(
-                tuple(v if k in columns.STRUCTURE else v.casefold() for k, v in fields.items()), Spectrum(fields)
-            )
-            pairs = [(row.cells[mz], row.cells[intensity])]
+def _pairs(peak_lines: list[str]) -> list[Peak]:
+    peaks: list[Peak] = []
+    for line in peak_lines:
         try:
-            if row.problem:
-                raise OdorError(row.problem)
-            spectrum.peaks += [(number(mass, mark), number(height, mark)) for mass, height in pairs]
-        except OdorError as error:
-            spectrum.problem = spectrum.problem or f"row {row.line}: {error}"
-        first_rows.setdefault(id(spectrum), row.line)
-    for spectrum in spectra.values():
-        if len(spectrum.peaks) == 1 < len(spectra) and not spectrum.problem:  # its own spectrum would lack that peak
-            raise OdorError(
-                f"{table.name}, row {first_rows[id(spectrum)]}: a spectrum of one peak; is its name mistyped?"
-            )
-    return list(spectra.values())
+            values = [number(part) for part in re.findall(r"[^\s,;:()\[\]{}]+", line)]
+            peaks += zip(values[::2], values[1::2], strict=True)
+        except (OdorError, ValueError) as error:
+            raise OdorError(f"cannot read the peaks in {line[:40]!r}") from error
+    return peaks
+
+
+def _rises(peaks: list[Peak]) -> bool:
+    return all(before[0] < after[0] for before, after in pairwise(peaks))

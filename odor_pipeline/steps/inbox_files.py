@@ -1,4 +1,4 @@
-"""Read one of the user's files as the kind that its folder declares: labels, spectra or QCM measurements."""
+"""Read one of the user's files as the kind that its folder declares: labels, spectra, QCM measurements or names."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -7,20 +7,22 @@ from pathlib import Path
 import pandas as pd
 
 from odor_pipeline.curation.dataset import INBOX
-from odor_pipeline.curation.identifiers import Directory
 from odor_pipeline.curation.records import REJECT, with_structures
 from odor_pipeline.curation.vocabulary import trade_term
 from odor_pipeline.errors import OdorError
 from odor_pipeline.features import measurements
-from odor_pipeline.sources import columns, labels, published, qcm, spectra
+from odor_pipeline.names.directory import Directory
+from odor_pipeline.names.molecule_column import expected, molecule_column
+from odor_pipeline.names.own import read_names
+from odor_pipeline.sources import columns, labels, published, qcm, spectrum_records, spectrum_tables
 from odor_pipeline.sources.inbox import MAX_BYTES
 from odor_pipeline.tables.files import lines, unpacked
 from odor_pipeline.tables.read import read_table
 from odor_pipeline.tables.table import Row, Table, key, text
 
-FOLDERS = ("labels", "spectra", "qcm")
-RESERVED = ("ratings", "blends", "names")  # for kinds of file that nothing reads
-_DECLARE = "move it into labels/, spectra/ or qcm/ in the inbox, to say what it holds"
+FOLDERS = ("labels", "spectra", "qcm", "names")
+RESERVED = ("ratings", "blends")  # for kinds of file that nothing reads
+_DECLARE = "move it into labels/, spectra/, qcm/ or names/ in the inbox, to say what it holds"
 _OUR_COLUMNS = {"modelversion", "indomain", "nearestsimilarity", "nearestodors", "otherneighbours"}
 
 Found = dict[str, measurements.Kept]  # by the warehouse table that the rows go to
@@ -37,13 +39,15 @@ class Reader:
             raise OdorError(f"this release reads nothing from {folder}/")
         declared = folder.lower() if inner and folder.lower() in FOLDERS else None
         with unpacked(inbox / name, MAX_BYTES) as plain:
-            if spectra.holds_records(plain):
+            if spectrum_records.holds_records(plain):
                 if declared not in (None, "spectra"):
                     raise OdorError(f"it holds mass spectra, and is in {folder}/; move it into spectra/")
-                found = spectra.parse_records(lines(plain))
+                found = spectrum_records.parse_records(lines(plain))
                 return {"spectrum_records": measurements.spectrum_records(INBOX + name, found, self.directory)}
-            with read_table(plain, self.directory.expected, MAX_BYTES) as table:
+            with read_table(plain, expected(self.directory), MAX_BYTES) as table:
                 table.name = inner if declared else name  # an unnamed instrument is called after it
+                if not table.has_header:
+                    raise OdorError(f"{qcm.NO_HEADER}; any other table needs its columns named too")
                 self._refuse_predictions(table)
                 return self._table(table, INBOX + name, declared or self._unmistakable_kind(table))
 
@@ -56,7 +60,7 @@ class Reader:
     def _unmistakable_kind(self, table: Table) -> str:
         """For a file in no folder of ours."""
         keys = set(map(key, table.columns))
-        if (keys & (columns.MZ - {"mass"}) and keys & columns.INTENSITY) or spectra.has_mass_columns(table):
+        if (keys & (columns.MZ - {"mass"}) and keys & columns.INTENSITY) or spectrum_tables.has_mass_columns(table):
             return "spectra"
         numbered = [i for i in qcm.channel_columns(table) if table.columns[i][-1].isdigit()]
         is_long = keys & columns.TIME and keys & columns.CHANNEL
@@ -75,15 +79,19 @@ class Reader:
         return "labels"
 
     def _table(self, table: Table, source: str, kind: str) -> Found:
+        if kind == "names":
+            return {"own_names": read_names(table, source, self.directory)}
         rows, worded = table.sample(None), labels.word_columns(table)
         if kind == "labels":
             terms = labels.listed_terms(worded) if worded else self._flagged_terms(table)
             return {"records": self._label_records(table, source, rows, terms)}
         found: Found = {}
         if kind == "spectra":
-            found["spectrum_records"] = measurements.spectrum_records(source, spectra.from_table(table), self.directory)
+            found["spectrum_records"] = measurements.spectrum_records(
+                source, spectrum_tables.from_table(table), self.directory
+            )
         else:
-            runs = qcm.from_table(table, self.directory.column(table))
+            runs = qcm.from_table(table, molecule_column(table, self.directory).of)
             found["qcm_runs"] = measurements.run_records(source, runs, self.directory)
         # Measurements may come with descriptors, on any of a molecule's rows.
         terms = labels.listed_terms([index for index in worded if key(table.columns[index]) != "label"])
@@ -118,18 +126,18 @@ class Reader:
                 terms, problem = labels.Terms([]), str(error)
             found.append(terms)
             problems.append(row.problem or problem)
-        identity, flags = self.directory.column(table), labels.flag_columns(table)
+        identity, flags = molecule_column(table, self.directory), labels.flag_columns(table)
         naming = [i for i, name in enumerate(table.columns) if key(name) in columns.NAME and i not in flags]
         numbers = [i for i, name in enumerate(table.columns) if key(name) in columns.CAS]
         records = published.records(
             source=source,
             record=[f"row {row.line}" for row in rows],
-            input=[text(row.cells[identity]) for row in rows],
+            input=[identity.of(row) for row in rows],
             name=[text(row.cells[naming[0]]) if naming else "" for row in rows],
             aliases=[[text(row.cells[index]) for index in numbers] for row in rows],
             terms=[[part for term in terms.present for part in self._separated(term)] for terms in found],
         )
-        records = with_structures(records, self.directory)
+        records = with_structures(records, self.directory.resolve)
         records["absent"] = pd.Series([terms.absent for terms in found], dtype=object)
         records["reason"] = [problem or reason for problem, reason in zip(problems, records.reason)]
         return records[records.reason == ""], records.loc[records.reason != "", REJECT]

@@ -2,32 +2,36 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 
 import pandas as pd
 from pydantic import BaseModel
 
 from odor_pipeline.curation import recipes
 from odor_pipeline.curation.dataset import INBOX, Dataset
-from odor_pipeline.curation.identifiers import Directory
-from odor_pipeline.curation.records import REJECT, directory_of, with_structures
+from odor_pipeline.curation.records import REJECT, with_structures
 from odor_pipeline.curation.vocabulary import trade_term
 from odor_pipeline.errors import OdorError
 from odor_pipeline.features import measurements
+from odor_pipeline.models.packing import pack, unpack
+from odor_pipeline.names import building
+from odor_pipeline.names.directory import Directory
+from odor_pipeline.names.own import with_own_names
 from odor_pipeline.sources import inbox as inbox_folder
-from odor_pipeline.sources import published, qcm, spectra
+from odor_pipeline.sources import published, qcm, spectrum_records
 from odor_pipeline.sources.download import SOURCES, fetch
 from odor_pipeline.steps.inbox_files import Reader
 from odor_pipeline.steps.state import State
 from odor_pipeline.steps.step import Check, Given, NoConfig, step
 from odor_pipeline.warehouse.artifact import Artifact
-from odor_pipeline.warehouse.decisions import SET_ASIDE, Files, digests_marked
+from odor_pipeline.warehouse.decisions import Files, marks_on_files
 from odor_pipeline.warehouse.keys import Key
 from odor_pipeline.warehouse.summary import Figures, Summary
 
 SET_ASIDE_REASON = "set aside: the model trained with it was refused or rolled back; `odor accept` overrules this"
 NOTHING_REJECTED = Check("nothing_rejected", "Every file and row in the inbox was read.")
 
-_HOLDS = {"records": "labels", "spectrum_records": "spectra", "qcm_runs": "qcm"}
+_HOLDS = {"records": "labels", "spectrum_records": "spectra", "qcm_runs": "qcm", "own_names": "names"}
 
 
 class Pinned(BaseModel):
@@ -93,7 +97,7 @@ def raw_openpom(given: Given[Pinned]) -> Artifact:
 @step("spectrum_records", _pinned("massbank"), published=True, downloads=True)
 def raw_massbank(given: Given[Pinned]) -> Artifact:
     files = fetch(SOURCES["massbank"], given.home).values()
-    found = (each for content in files for each in spectra.parse_records(content.decode().splitlines()))
+    found = (each for content in files for each in spectrum_records.parse_records(content.decode().splitlines()))
     kept, rejects = measurements.spectrum_records("massbank", found, Directory({}), published=True)
     figures: Figures = {"spectra": len(kept), "rejects": len(rejects)}
     figures |= {f"rejected: {reason}": count for reason, count in rejects.reason.value_counts().head(8).items()}
@@ -114,12 +118,26 @@ def starter(given: Given[NoConfig]) -> Artifact:
     return dataset_artifact("starter", recipes.starter(records), records=records)
 
 
+@step("names")
+def names(given: Given[NoConfig]) -> Artifact:
+    directory, entries = building.build(pinned_records(given))
+    rows = [(entry.written, smiles, entry.sources) for entry in entries for smiles in entry.smiles]
+    figures: Figures = {
+        "identifiers": len(entries),
+        "in doubt": sum(len(entry.smiles) > 1 for entry in entries),
+        "in the library": len(directory.arrays["library/hashes"]),
+    }
+    return Artifact(
+        {"names": pd.DataFrame(rows, columns=["name", "smiles", "sources"])}, Summary(figures), pack(directory.arrays)
+    )
+
+
 def _listing(state: State) -> InboxListing:
     found = inbox_folder.settled(state.home.inbox)
     last = state.current.get(Key("inbox"))
     if last and found.changing & last.config["files"].keys():
         return InboxListing.model_validate(last.config)  # a file that is being rewritten is not a deleted one
-    aside = digests_marked(state.warehouse, SET_ASIDE) if state.current else set()
+    aside = marks_on_files(state.warehouse).set_aside if state.current else {}
     set_aside = [name for name, digest in found.files.items() if digest in aside]
     return InboxListing(files=found.files, set_aside=set_aside, passed_over=found.passed_over)
 
@@ -129,8 +147,11 @@ def inbox(given: Given[InboxListing]) -> Artifact:
     folder, files = given.home.inbox, given.config.files
     parts: dict[str, list[pd.DataFrame]] = defaultdict(list, rejects=[pd.DataFrame(columns=REJECT)])
     listed: list[tuple[str, str | None, str, int, int, str | None]] = []
-    reader = _reader(pinned_records(given)) if files else Reader(Directory({}), ())
-    for name, digest in files.items():
+    reader = _reader(given) if files else Reader(Directory({}), ())
+    directory = reader.directory
+    for name, digest in sorted(files.items(), key=lambda file: not _is_of_names(file[0])):
+        if "own_names" in parts and reader.directory is directory and not _is_of_names(name):
+            reader = replace(reader, directory=with_own_names(directory, pd.concat(parts["own_names"])))
         try:
             if name in given.config.set_aside:
                 raise OdorError(SET_ASIDE_REASON)
@@ -160,5 +181,11 @@ def inbox(given: Given[InboxListing]) -> Artifact:
     return Artifact(tables, summary)
 
 
-def _reader(pinned: pd.DataFrame) -> Reader:
-    return Reader(directory_of(pinned), {trade_term(term) for terms in pinned.terms for term in terms} - {""})
+def _is_of_names(file: str) -> bool:
+    """These are read first, so that the other files can use their names."""
+    return file.lower().startswith("names/")
+
+
+def _reader(given: Given[InboxListing]) -> Reader:
+    words = {trade_term(term) for terms in pinned_records(given).terms for term in terms}
+    return Reader(Directory(unpack(given.blob(Key("names")))), words - {""})

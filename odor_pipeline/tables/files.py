@@ -1,6 +1,7 @@
 """From a path or standard input to plain bytes and text."""
 
 import gzip
+import re
 import sys
 import tempfile
 import zlib
@@ -39,8 +40,22 @@ def unpacked(path: Path, limit: int | None = None) -> Iterator[Path]:
                 path = spool(stack.enter_context(gzip.open(path)), path.stem if path.suffix else path.name)
             except (EOFError, gzip.BadGzipFile, zlib.error) as error:
                 raise OdorError(f"{path.name} is a damaged gzip file: {error}") from error
+        _refuse_raw_run(path)
         check_size(path.name, path.stat().st_size, limit)
         yield path
+
+
+def _refuse_raw_run(path: Path) -> None:
+    with path.open("rb") as file:
+        start = file.read(1024)
+    is_xml = start.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"<") and re.search(
+        rb"<(indexedmzML|mzML|mzXML|mzData)", start
+    )
+    if is_xml or start.startswith((b"CDF\x01", b"CDF\x02")):
+        raise OdorError(
+            f"{path.name} is a raw run ({'mzML or mzXML' if is_xml else 'ANDI netCDF'}), with every scan; "
+            "pick its peaks first, as MZmine or AMDIS does, and export their spectra as MSP or MGF"
+        )
 
 
 def check_size(name: str, size: int, limit: int | None) -> None:
@@ -59,6 +74,8 @@ def lines(path: Path) -> Iterator[str]:
 
     with path.open("rb") as file:  # only a block that is not plain ASCII says anything about the encoding
         sample = next((b for b in iter(partial(file.read, _BLOCK), b"") if not b.isascii() or b"\0" in b), b"")
+    if b"\0" not in sample:  # and only its lines that are not: among many others, they count for too little
+        sample = b"".join(line for line in sample.splitlines(keepends=True) if not line.isascii())
     encoding = chardet.detect(sample, include_encodings=ENCODINGS, max_bytes=_BLOCK)["encoding"]
     if encoding is None:
         raise OdorError(f"{path.name} is not a text file")

@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice, takewhile
+from itertools import chain, islice
 from typing import Any
 
 from odor_pipeline.errors import OdorError
@@ -57,14 +57,17 @@ def under_header(name: str, rows: Iterable[Row], expected: Expected, separator: 
         raise OdorError(f"{name} is empty")
     start, named = _header([row.cells for row in head], expected)
     header = head[start].cells
-    if not named and (expected.is_data(header) or all(map(is_number, header))):
-        header = [""] * len(header)
-    else:
+    titles = [" ".join(map(text, row.cells)) for row in head[:start]]
+    has_header = named or not (expected.is_data(header) or all(map(is_number, header)))
+    if has_header:
         start += 1
+    else:
+        header = [""] * len(header)
     used = max(_width(row.cells) for row in head[max(start - 1, 0) :])
     columns = unique_names(header[:used])
     body = (row for row in chain(head[start:], filled) if row.cells != header)  # files joined end to end
-    return Table(name, columns, (_fitted(row, len(columns), separator) for row in body))
+    rows = (fitted(row, len(columns), separator) for row in body)
+    return Table(name, columns, rows, has_header=has_header, titles=titles)
 
 
 def unique_names(names: Iterable[Any]) -> list[str]:
@@ -82,13 +85,26 @@ def _width(cells: list[Any]) -> int:
     return next((len(cells) - back for back, cell in enumerate(reversed(cells)) if text(cell)), 0)
 
 
+def _named_rows(rows: list[list[Any]], expected: Expected) -> list[int]:
+    """The rows above the data that have a known column's name."""
+    named = []
+    for index, (cells, below) in enumerate(zip(rows, [*rows[1:], []])):
+        known = [position for position, cell in enumerate(cells) if key(cell) in expected.names]
+        if not expected.is_data(cells):
+            named += [index] if known else []
+            continue
+        # A heading such as `camphor` is also a molecule. It is a header if molecules stand under a known name.
+        heads_molecules = expected.is_data([below[position] for position in known if position < len(below)])
+        return [*named, index] if heads_molecules else named
+    return named
+
+
 def _header(rows: list[list[Any]], expected: Expected) -> tuple[int, bool]:
     """Which row is the header, and whether it names a column that the caller knows."""
     counts = [sum(bool(text(cell)) for cell in cells) for cells in rows]
     usual = sorted(counts)[len(counts) // 2]
     sure = [index for index, cells in enumerate(rows) if any(key(cell) in expected.sure for cell in cells)]
-    above = rows if sure else takewhile(lambda cells: not expected.is_data(cells), rows)
-    named = sure or [index for index, cells in enumerate(above) if any(key(cell) in expected.names for cell in cells)]
+    named = sure or _named_rows(rows, expected)
     if named:
         return next((index for index in named if counts[index] >= usual - (usual > 2)), named[0]), True
     return next(i for i, cells in enumerate(rows) if counts[i] > usual / 2 or expected.is_data(cells)), False
@@ -108,7 +124,7 @@ def _fit(head: list[str], separator: str, expected: Expected) -> tuple[bool, boo
     return named, width > 1 and (named or even > 0.8), even, width
 
 
-def _fitted(row: Row, width: int, separator: str) -> Row:
+def fitted(row: Row, width: int, separator: str) -> Row:
     cells = row.cells
     if len(cells) == width:
         return row

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+from rdkit import Chem
 
 from odor_pipeline.errors import OdorError
 from odor_pipeline.tables import chemical
@@ -34,10 +35,15 @@ def read_table(path: Path, expected: Expected, limit: int | None = None) -> Iter
         yield table
 
 
+def as_written(cell: Any) -> Any:
+    """An RDKit molecule becomes its SMILES."""
+    return Chem.MolToSmiles(cell) if isinstance(cell, Chem.Mol) else cell
+
+
 def from_frame(frame: Any) -> Table:
     if frame.empty:
         raise OdorError("the DataFrame is empty")
-    cells = frame.astype(object).where(frame.notna(), None).itertuples(index=False)
+    cells = (map(as_written, row) for row in frame.astype(object).where(frame.notna(), None).itertuples(index=False))
     return Table(
         "the DataFrame", unique_names(frame.columns), (Row(line, list(row)) for line, row in enumerate(cells, 1))
     )
@@ -53,15 +59,17 @@ def _open(path: Path, expected: Expected, limit: int | None) -> Table:
     if suffix in {".sdf", ".sd", ".mol"} or any(line.endswith(("V2000", "V3000")) for line in head):
         return chemical.sdf(path)
     if re.match(r"\[?\s*\{", "".join(head)):
-        return _json(path, array=first.startswith("["))
+        return _json(path, whole=first.startswith("[") or first == "{" or len(list(filter(None, head))) == 1)
     token, _, rest = first.partition(" ")
-    if suffix in {".smi", ".smiles", ".ism"} or (not suffix and rest and expected.is_structure(token)):
+    if suffix in {".smi", ".smiles", ".ism", ".cxsmiles", ".cxsmi"} or (
+        not suffix and rest and expected.is_structure(token)
+    ):
         return chemical.smi(path)
     return delimited(path.name, lines(path), expected)
 
 
 def _workbook(path: Path, expected: Expected, limit: int) -> Table:
-    from python_calamine import CalamineError, load_workbook
+    from python_calamine import CalamineError, SheetVisibleEnum, load_workbook
 
     def value(cell: Any) -> Any:
         return int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53 else cell
@@ -72,7 +80,8 @@ def _workbook(path: Path, expected: Expected, limit: int) -> Table:
                 check_size(path.name, sum(member.file_size for member in archive.infolist()), limit)
         with path.open("rb") as file:
             book = load_workbook(file)
-            loaded = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
+            visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+            loaded = (book.get_sheet_by_name(name, load_merged_cells=False) for name in visible)
             sheets = {sheet.name: sheet.to_python(skip_empty_area=False) for sheet in loaded}
     except (CalamineError, zipfile.BadZipFile) as error:
         raise OdorError(f"{path.name} is not a readable workbook: {error}") from error
@@ -112,10 +121,10 @@ def _parquet(path: Path, limit: int | None) -> Table:
     return Table(path.name, columns, rows, dict(zip(columns, file.schema_arrow.types)))
 
 
-def _json(path: Path, array: bool) -> Table:
-    """JSON Lines, which is streamed, or one array of objects."""
+def _json(path: Path, whole: bool) -> Table:
+    """JSON Lines, which is streamed, or one `whole` value."""
     try:
-        items = [json.dumps(item) for item in json.loads("".join(lines(path)))] if array else None
+        items = [json.dumps(item) for item in _records_in(json.loads("".join(lines(path))))] if whole else None
     except (ValueError, RecursionError) as error:
         raise OdorError(f"{path.name} is not valid JSON: {error}") from error
 
@@ -134,6 +143,15 @@ def _json(path: Path, array: bool) -> Table:
         raise OdorError(f"{path.name} holds no JSON object; JSON Lines has one object on each line")
     rows = (Row(line, [record.get(column) for column in types], problem) for line, record, problem in objects())
     return Table(path.name, list(types), rows, types)
+
+
+def _records_in(value: Any) -> list[Any]:
+    """An array of objects, which a web service such as PubChem wraps in objects of one key; or one object."""
+    inner = value
+    while isinstance(inner, dict) and len(inner) == 1:
+        (inner,) = inner.values()
+    is_table = isinstance(inner, list) and (inner is value or all(isinstance(each, dict) for each in inner))
+    return inner if is_table else [value]
 
 
 def _types(records: Iterable[dict[str, Any]]) -> dict[str, pa.DataType]:

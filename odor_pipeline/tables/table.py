@@ -24,6 +24,8 @@ class Table:
     rows: Iterator[Row]
     types: dict[str, Any] = field(default_factory=dict)  # Arrow types of the columns that are not text
     structure: str | None = None  # the structure column, where the format itself says which it is
+    has_header: bool = True
+    titles: list[str] = field(default_factory=list)  # the lines above the header
 
     def sample(self, size: int | None = 100) -> list[Row]:
         """The first rows, or with None all of them, which stay in the stream."""

@@ -6,6 +6,7 @@ A migration changes tables and rows, and names them as they were in its own day.
 import json
 import shutil
 from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 
 import duckdb
@@ -55,6 +56,8 @@ UPDATE history.served SET version = left(sha256(version), 16) WHERE input = 'spe
 
 _NEW_IN_2 = """
 ALTER TABLE history.inbox_files ADD COLUMN reason TEXT;
+CREATE TABLE history.names (version TEXT, position INT, name TEXT, smiles TEXT, sources TEXT);
+CREATE TABLE history.own_names (version TEXT, position INT, source TEXT, record TEXT, name TEXT, smiles TEXT);
 CREATE TABLE history.record_negatives (version TEXT, position INT, source TEXT, record TEXT, absent TEXT[]);
 CREATE TABLE history.negatives (
     version TEXT, position INT, dataset TEXT, smiles TEXT, source TEXT, record TEXT, descriptors TEXT[]);
@@ -79,6 +82,28 @@ def _to_format_2(connection: Connection) -> None:
             "UPDATE store.artifacts SET inputs = ? WHERE inputs::TEXT = ?", [json.dumps(inputs), written]
         )
     connection.execute(_SPLIT_EXPERIMENTS + _SPLIT_SERVED + _NEW_IN_2)
+    _set_aside_what_was_rolled_back(connection)
+
+
+def _set_aside_what_was_rolled_back(connection: Connection) -> None:
+    """A rollback left the newer model's files in use, and the first refresh would bring that model back."""
+    for is_spectrum in (False, True):
+        latest = connection.execute(
+            "SELECT decision, files FROM store.promotions "
+            "WHERE decision != 'refused' AND (experiment = 'predictor-spectra') = ? ORDER BY turn DESC",
+            [is_spectrum],
+        ).fetchall()
+        kept = json.loads(latest[0][1]).values() if latest else ()
+        for (decision, _), (_, files_before) in pairwise(latest):
+            if decision != "rolled back":
+                break
+            for name, digest in json.loads(files_before).items():
+                if digest not in kept:
+                    connection.execute(
+                        "INSERT INTO store.inbox_decisions "
+                        "VALUES (nextval('store.turns'), make_timestamp(epoch_us(now())), 'set aside', ?, ?)",
+                        [name, digest],
+                    )
 
 
 MIGRATIONS: list[Callable[[Connection], None]] = [_to_format_2]  # in order, from format 1

@@ -1,11 +1,14 @@
 """Stored models."""
 
 from odor_pipeline.errors import OdorError
+from odor_pipeline.models.inputs import prefixed
 from odor_pipeline.models.packing import unpack
+from odor_pipeline.names.directory import Directory
+from odor_pipeline.names.own import with_own_names
 from odor_pipeline.serving.card import Origin
 from odor_pipeline.serving.model_file import ModelFile
 from odor_pipeline.warehouse.keys import EVALUATION, TRAINING, Key
-from odor_pipeline.warehouse.store import Entry, Warehouse
+from odor_pipeline.warehouse.store import Current, Entry, Warehouse
 
 
 def training_version(evaluation: Entry) -> str:
@@ -14,6 +17,12 @@ def training_version(evaluation: Entry) -> str:
 
 def is_model(entry: Entry) -> bool:
     return entry.asset == EVALUATION and entry.config["kind"] == "model"
+
+
+def names_version(current: Current) -> str:
+    """Names are no part of a model. Any model is given the present ones as it leaves the warehouse."""
+    made_from = [current.get(Key(asset)) for asset in ("names", "inbox")]
+    return "+".join(entry.version for entry in made_from if entry) if all(made_from) else ""
 
 
 def stored_model(warehouse: Warehouse, entry: Entry) -> ModelFile:
@@ -29,6 +38,12 @@ def stored_model(warehouse: Warehouse, entry: Entry) -> ModelFile:
     if training_version(entry) != entry.version:  # a model of format 1 is one blob
         trained = unpack(warehouse.blob(training_version(entry)))
         model.arrays = {name: array for name, array in trained.items() if not name.startswith("held_out/")}
+    current = warehouse.current()
+    if model.card.settings.input == "structure" and (version := names_version(current)):
+        names, inbox = current[Key("names")].version, current[Key("inbox")].version
+        own = warehouse.table("own_names", inbox), warehouse.table("records", inbox)
+        model.arrays |= prefixed(with_own_names(Directory(unpack(warehouse.blob(names))), *own).arrays, "names")
+        model.card.names_version = version
     return model
 
 

@@ -14,6 +14,8 @@ TABLES = {
         "A file in the inbox",
         "file TEXT, digest TEXT, holds TEXT, accepted INT, rejected INT, reason TEXT",
     ),
+    "names": ("A name or CAS number, and a structure that it may mean", "name TEXT, smiles TEXT, sources TEXT"),
+    "own_names": ("A name or code from `inbox/names/`", "source TEXT, record TEXT, name TEXT, smiles TEXT"),
     "record_negatives": ("The words that an inbox record gives a 0", "source TEXT, record TEXT, absent TEXT[]"),
     "negatives": (
         "The descriptors that an inbox record says a molecule lacks",

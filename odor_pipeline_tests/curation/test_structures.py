@@ -3,12 +3,13 @@ import contextlib
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from rdkit import Chem
 
-from odor_pipeline.curation.identifiers import Directory
-from odor_pipeline.curation.structures import canonical, scaffold
+from odor_pipeline.curation.structures import canonical, is_structure, scaffold
 from odor_pipeline.errors import OdorError
+from odor_pipeline_tests.support import directory_of
 
-DIRECTORY = Directory({"alpha-pinene": ["A"], "64-17-5": ["CCO"], "musk": ["CC", "CCC"]})
+DIRECTORY = directory_of({"alpha-pinene": ["A"], "64-17-5": ["CCO"], "musk": ["CC", "CCC"]})
 
 
 @pytest.mark.parametrize(
@@ -51,3 +52,20 @@ def test_canonical_forms_parse_and_are_stable(written):
     with contextlib.suppress(OdorError):
         smiles = canonical(written)
     assert canonical(smiles) == smiles
+
+
+@pytest.mark.parametrize(
+    "smiles",
+    ["CC(N)=O", "C/C=C/C(=O)NCC(C)C", "NC(N)=O", "O=c1cccc[nH]1", "CC(N)=S", "CC(=O)N[C@@H](C)C(=O)O", "COC(C)=N"],
+)
+def test_an_inchi_gives_the_usual_tautomer(smiles):
+    assert canonical(Chem.MolToInchi(Chem.MolFromSmiles(smiles))) == canonical(smiles)
+
+
+def test_an_inchi_that_is_cut_off_anywhere_before_its_stereo_layers_is_refused():
+    whole = Chem.MolToInchi(Chem.MolFromSmiles("COc1cc(C=O)ccc1O"))
+    assert [end for end in range(len("InChI=1S/C8"), len(whole)) if is_structure(whole[:end])] == []
+
+
+def test_a_racemic_centre_in_cxsmiles_is_not_one_enantiomer():
+    assert canonical("CC[C@H](C)C(=O)OCC |&1:2|") == "CCOC(=O)C(C)CC"

@@ -36,6 +36,7 @@ def test_stages_read_from_left_to_right_and_names_fit_their_boxes(tmp_path):
 def test_the_served_model_has_only_its_real_inputs(tmp_path):
     catalogues = {"raw_goodscents", "raw_leffingwell", "raw_arctander", "raw_openpom", "starter"}
     own = {
+        "names",
         "inbox",
         "curated",
         "curated_hume",

@@ -54,7 +54,7 @@ def test_the_kernel_model_learns_from_few_landmarks_and_masked_labels():
     assert roc_auc_score(Y[200:], kernel.Model(settings, fitted, PRESENCE)(INPUTS[np.arange(200, 300)])[0]) > 0.9
 
 
-@given(arrays("f4", (4, 6), elements=st.integers(0, 12)))
+@given(arrays("f4", (4, 6), elements=st.integers(0, 70)))
 def test_tanimoto_is_minima_over_maxima(counts):
     pairs = counts[:, None], counts[None]
     found = list(Tanimoto(sparse.csr_array(counts[:3])).rows(sparse.csr_array(counts)))

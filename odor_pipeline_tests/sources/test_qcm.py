@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from odor_pipeline.curation.identifiers import Directory
 from odor_pipeline.errors import OdorError
 from odor_pipeline.features.measurements import qcm_vectors, run_records
 from odor_pipeline.features.qcm import copies, response
 from odor_pipeline.input_kinds import read_runs
+from odor_pipeline.names.directory import Directory
 from odor_pipeline.sources.qcm import Run
 from odor_pipeline_tests.support import CASES
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from odor_pipeline.features.spectra import binned, checked_vector
 from odor_pipeline.input_kinds import read_spectra
-from odor_pipeline.sources.spectra import parse_records
+from odor_pipeline.sources.spectrum_records import parse_records
 from odor_pipeline_tests.support import CASES
 
 EXPECTED = np.zeros(500)
@@ -36,12 +36,29 @@ def test_dialects():
         "55,100\n57,999\n71,250\n86,40\n",
         "55 100\n57 999\n71 250\n86 40\n",
         "name,55,57,71,86,90\nx,100,999,250,40,\n",
+        '#"+EI Scan (rt: 4.2 min) oil.D"\n#Point,X(Thomsons),Y(Counts)\n0,55,100\n1,57,999\n2,71,250\n3,86,40\n',
+        "$$ exported\n" + JCAMP.replace("=4", "=6 $$ peaks").replace("86,40", "86,40 90,0 0,0 $$ padded"),
+        "COM=all\nBEGIN IONS\nPEPMASS=57\nMSLEVEL=2\nCHARGE=1+\n55 1.0E2\n57 999\n71 250\n86 40\nEND IONS\n",
     ],
-    ids=["jcamp", "linked", "massbank", "decimal commas", "table", "no header", "spaces", "wide"],
+    ids=[
+        "jcamp",
+        "linked",
+        "massbank",
+        "decimal commas",
+        "table",
+        "no header",
+        "spaces",
+        "wide",
+        "masshunter",
+        "comments and zeros",
+        "mgf",
+    ],
 )
 def test_formats(tmp_path, content):
     (tmp_path / "in.txt").write_text(content)
-    for spectrum in read_spectra(tmp_path / "in.txt"):
+    spectra = read_spectra(tmp_path / "in.txt")
+    assert spectra
+    for spectrum in spectra:
         np.testing.assert_allclose(checked_vector(spectrum)[0], EXPECTED)
 
 
@@ -51,6 +68,10 @@ def test_formats(tmp_path, content):
         ("Instrument_type: LC-ESI-QQ", "not electron"),
         ("Ionization_energy: 20 eV", "70 eV"),
         ("Precursor_type: [M+H]+", "not electron"),
+        ("Comments: scanned at 15eV", "70 eV"),
+        ("Comments: methane CI", "not electron"),
+        ("Derivative_type: 2 TMS", "derivative"),
+        ('Comments: "SMILES=CI" "computed [M+H]+=143" 70 eV', ""),
         ("Ionization: EI", ""),
     ],
 )
@@ -80,6 +101,9 @@ PIECES = [
     "##=",
     "PK$PEAK:",
     "//",
+    "BEGIN IONS",
+    "END IONS",
+    "$$",
     "##END=",
     "1e308",
     *"\n\n012 ,;-.:e",

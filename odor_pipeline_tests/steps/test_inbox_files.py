@@ -4,14 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from odor_pipeline.curation.identifiers import Directory
 from odor_pipeline.curation.vocabulary import trade_term
 from odor_pipeline.errors import OdorError
 from odor_pipeline.steps.inbox_files import FOLDERS, Reader
-from odor_pipeline_tests.support import CASES, ROOT
+from odor_pipeline_tests.support import CASES, ROOT, directory_of
 
 READER = Reader(
-    Directory({"64-17-5": ["CCO"], "ethanol": ["CCO"]}), {"fruity", "winey", "woody", "floral", "rose", "musk"}
+    directory_of({"64-17-5": ["CCO"], "ethanol": ["CCO"]}), {"fruity", "winey", "woody", "floral", "rose", "musk"}
 )
 
 
@@ -90,7 +89,7 @@ def test_moving_a_file_into_its_folder_keeps_its_instrument(tmp_path):
     ],
 )
 def test_at_the_top_what_could_be_mistaken_is_refused(tmp_path, content):
-    with pytest.raises(OdorError, match="labels/, spectra/ or qcm/"):
+    with pytest.raises(OdorError, match="labels/, spectra/, qcm/ or names/"):
         read(tmp_path, content)
 
 

@@ -10,25 +10,26 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rdkit import Chem
 
-from odor_pipeline.curation.identifiers import Directory
 from odor_pipeline.errors import OdorError
+from odor_pipeline.names.molecule_column import expected, molecule_column
 from odor_pipeline.tables.read import read_table
 from odor_pipeline.tables.table import decimal_mark, number
+from odor_pipeline_tests.support import directory_of
 
-DIRECTORY = Directory({"vanillin": ["COc1cc(C=O)ccc1O"], "2,3-butanedione": ["CC(=O)C(C)=O"]})
+DIRECTORY = directory_of({"vanillin": ["COc1cc(C=O)ccc1O"], "2,3-butanedione": ["CC(=O)C(C)=O"]})
 ROWS = [["Essigsäure, rein", "CC(=O)O"], ["007", "CCO"]]
 FRAME = pd.DataFrame(ROWS, columns=["Name", "SMILES"])
 
 
 def read(tmp_path, content, name="in.csv", limit=None):
     (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-    with read_table(tmp_path / name, DIRECTORY.expected, limit) as table:
+    with read_table(tmp_path / name, expected(DIRECTORY), limit) as table:
         table.sample(None)
         return table
 
 
 def structures(table, column=None):
-    index = DIRECTORY.column(table, column)
+    index = molecule_column(table, DIRECTORY, column).index
     return [row.cells[index] for row in table.sample(None)]
 
 

@@ -18,7 +18,7 @@ from odor_pipeline.warehouse import migrations, schema
 from odor_pipeline.warehouse.store import Warehouse
 from odor_pipeline_tests.support import CASES, Odor
 
-CHANGED = ["standings", "negatives", "record_negatives", "contradictions", "inbox_files"]
+CHANGED = ["standings", "negatives", "record_negatives", "contradictions", "inbox_files", "names", "own_names"]
 VIEWS = [*(name for name in schema.TABLES if name not in CHANGED), "promotions", "predictions", "features"]
 
 
@@ -74,6 +74,15 @@ def test_it_refreshes_once_its_settings_use_the_new_names(old):
     old("prune")
     assert old.table("experiments").set_index("experiment").state["predictor-curated"] == "up to date"
     assert old.sql("SELECT model_version FROM served").model_version.tolist() == [old.served()]
+
+
+def test_an_earlier_rollback_stands(old):
+    with duckdb.connect(old.home.warehouse) as connection:
+        connection.execute(
+            "INSERT INTO store.promotions SELECT * REPLACE (nextval('store.turns') AS turn, 'rolled back' AS decision) "
+            "FROM (FROM store.promotions ORDER BY turn LIMIT 1)"
+        )
+    assert old.sql("SELECT file, decision FROM inbox_decisions").values.tolist() == [["mine.csv", "set aside"]]
 
 
 def test_a_migration_that_fails_leaves_the_old_file(old, monkeypatch):
