@@ -163,7 +163,7 @@ def test_false_labels_and_spectra_are_refused_and_good_data_behind_them_go_throu
     fruity = molecules.isin(real.sql("FROM labels WHERE dataset = 'curated' AND descriptor = 'fruity'").smiles)
     traces = simulated_traces(molecules, fruity)
     traces.to_parquet(real.home.inbox / "simulated.parquet")
-    noise = simulated_traces(molecules, np.zeros(len(molecules)), readings=5, replicates=1)
+    noise = simulated_traces(molecules, np.zeros(len(molecules)), channels=8, readings=5, replicates=1)
     noise.to_parquet(real.home.inbox / "qcm" / "noise.parquet")
     real.write("experiments/predictor-qcm-noise.yaml", QCM_FOREST % "noise")
     real.write("inbox/good.csv", "smiles,odor\nCCCCCC(C)OC(=O)C1CC1,fruity\n")

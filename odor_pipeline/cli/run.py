@@ -27,7 +27,6 @@ ON_STARTER = (
 def run(experiments: Annotated[list[str] | None, typer.Argument(metavar="[EXPERIMENT]...")] = None) -> None:
     """Bring the default assets, or the named experiments, up to date."""
     from odor_pipeline.defs.launch import launcher
-    from odor_pipeline.steps.inbox_files import FOLDERS
     from odor_pipeline.steps.pipeline import faults
     from odor_pipeline.steps.state import State
 
@@ -36,8 +35,7 @@ def run(experiments: Annotated[list[str] | None, typer.Argument(metavar="[EXPERI
         if experiments:
             _run_experiments(launch, experiments)
         else:
-            for name in (*(f"inbox/{kind}" for kind in FOLDERS), "experiments"):
-                home.folder(name)
+            _make_users_folders(home)
             launch.refresh()
             _summarise(launch, faults(State(home)))
 
@@ -113,7 +111,7 @@ def ui(port: int = 3000) -> None:
         if probe.connect_ex(("127.0.0.1", port)) == 0:
             raise OdorError(f"port {port} is in use; pass another with --port")
     with open_instance(home):
-        home.folder("inbox")
+        _make_users_folders(home)
     environment = os.environ | {"ODOR_HOME": str(home.root), "DAGSTER_HOME": str(dagster_home(home))}
     if os.environ.get("ODOR_MIRROR") and "://" not in environment["ODOR_MIRROR"]:
         environment["ODOR_MIRROR"] = str(Path(environment["ODOR_MIRROR"]).expanduser().resolve())
@@ -123,6 +121,15 @@ def ui(port: int = 3000) -> None:
     # A shell starts a background job with SIGINT ignored, and Dagster turns SIGTERM into SIGINT.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     os.execve(sys.executable, [sys.executable, "-W", "ignore", "-m", "dagster", *arguments], environment)
+
+
+def _make_users_folders(home: Home) -> None:
+    from odor_pipeline.steps.inbox_files import FOLDERS
+
+    home.folder("experiments")
+    for kind in FOLDERS:
+        if not (home.inbox / kind).is_symlink():  # the inbox reports one that leads nowhere
+            home.folder(f"inbox/{kind}")
 
 
 def _announce(launch: "Launcher", done: "Overruling") -> None:

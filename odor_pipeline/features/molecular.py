@@ -33,7 +33,6 @@ class Featurizer:
     compute: Callable[[list[Any]], Vectors]
     names: Callable[[], list[str]]
     layout: Literal["dense", "sparse", "graph"]
-    libraries: tuple[str, ...] = ("rdkit",)
     batch: int = 2000  # molecules a task
 
     def matrix(self, vectors: Vectors) -> Any:
@@ -101,7 +100,7 @@ def hume(column_set: str) -> Featurizer:
 
         return list(molhume.feature_names(columns=column_set, fingerprint=False))
 
-    return Featurizer(compute, names, "dense", ("rdkit", "mol-hume"))
+    return Featurizer(compute, names, "dense")
 
 
 def _fingerprint(generator: Callable[..., Any], size: int, counts: bool = True, stereo: bool = False) -> Featurizer:
@@ -123,7 +122,7 @@ def _fingerprint(generator: Callable[..., Any], size: int, counts: bool = True, 
 
 
 FEATURIZERS = {
-    "mordred": Featurizer(_mordred, _mordred_names, "dense", ("rdkit", "mordredcommunity"), batch=50),
+    "mordred": Featurizer(_mordred, _mordred_names, "dense", batch=50),
     "hume": hume("default-v2"),
     "morgan": _fingerprint(partial(generators.GetMorganGenerator, radius=2), 2048),
     "atom_pairs": _fingerprint(generators.GetAtomPairGenerator, 2048),

@@ -49,7 +49,7 @@ def test_the_life_of_an_inbox_file(odor):
 
     odor("serve", second)
     odor("run")
-    odor("prune", "--keep", "1")
+    odor("prune", "--keep", "2")
     assert odor.one("SELECT count(*) FROM inbox_files WHERE starts_with(reason, 'set aside')") == 0
     shutil.rmtree(odor.home.inbox)
     assert "structure_model (predictor-curated): reused" in odor("run").stderr
