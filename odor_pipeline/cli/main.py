@@ -1,5 +1,7 @@
 """The `odor` command."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -20,6 +22,9 @@ for module in (run, predict, inspect):
 
 
 def main() -> None:
+    # Imports make many objects and no garbage. Searching them, also at exit, was a fifth of one prediction's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="odor")
     except BrokenPipeError:  # as under `odor predict -o - | head`
