@@ -13,6 +13,8 @@ from odor_pipeline.names import library, spelling
 from odor_pipeline.names.directory import Directory, Entry, key_for
 from odor_pipeline.names.evidence import LIBRARY, TRADE, Claim, leading_skeletons, settle
 
+# The sources whose name and first alias were looked up from the structure, and so fit it even if it is wrong.
+FROM_PUBCHEM = ("goodscents", "leffingwell", "arctander")
 LONG_NAME = 40  # characters; a shorter synonym is shown in place of a longer name
 
 
@@ -26,21 +28,22 @@ def build(records: pd.DataFrame) -> tuple[Directory, list[Entry]]:
     """The directory, and its entries for the identifiers that the catalogues or the trade use."""
     records, trade = records[records.smiles != ""], trade_names()
     arrays = library.index({*records.inchikey.map(skeleton), *trade.skeleton})
-    rows = [
-        (Claim(source.removesuffix("_table"), skeleton(key), smiles), [each for each in (name, *aliases) if each])
-        for source, key, smiles, name, aliases in zip(
-            records.source, records.inchikey, records.smiles, records["name"], records.aliases
-        )
-    ]
     vouched = [(Claim(TRADE, row.skeleton, row.smiles), [*row.names, row.cas]) for row in trade.itertuples()]
+    rows, from_structure = [], []
+    for record in records.to_dict("records"):
+        claim = Claim(record["source"].removesuffix("_table"), skeleton(record["inchikey"]), record["smiles"])
+        rows.append((claim, [each for each in (record["name"], *record["aliases"]) if each]))
+        from_structure.append([record["name"], *record["aliases"][:1]] if record["source"] in FROM_PUBCHEM else [])
     claims, _ = _claims([*vouched, *rows], arrays)
-    # A row whose CAS number is settled for another skeleton has the wrong structure, and so its names do not count.
-    rows = [(claim, names) for claim, names in rows if not _is_outvoted(claim, names, claims)]
-    outvoted = {key: found for key, found in claims.items() if spelling.cas_number(key)}
+    numbers = {key: found for key, found in claims.items() if spelling.cas_number(key)}
+    # A row whose CAS number is settled for another skeleton has the wrong structure for the source's own names.
+    rows = [
+        (claim, derived if _is_outvoted(claim, identifiers, numbers) else identifiers)
+        for (claim, identifiers), derived in zip(rows, from_structure)
+    ]
     claims, written = _claims([*vouched, *rows], arrays)
     entries = [
-        Entry(written.get(key, key), *settle(written.get(key, key), found))
-        for key, found in (claims | outvoted).items()
+        Entry(written.get(key, key), *settle(written.get(key, key), found)) for key, found in (claims | numbers).items()
     ]
     shown = _shown_names(records, trade, arrays)
     return Directory(Directory.of(entries).arrays | prefixed(arrays, "library") | {"shown": as_array(shown)}), entries

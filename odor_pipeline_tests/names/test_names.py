@@ -6,10 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import odor_pipeline
+from odor_pipeline.curation.records import with_structures
 from odor_pipeline.errors import OdorError
 from odor_pipeline.model_choice import open_model
-from odor_pipeline.names import spelling
+from odor_pipeline.names import building, library, spelling
 from odor_pipeline.names.evidence import LIBRARY, Claim, settle
+from odor_pipeline.sources import published
 from odor_pipeline_tests.support import directory_of
 
 
@@ -112,3 +114,16 @@ def test_the_users_own_names_overrule_ours_and_retrain_nothing(odor, tmp_path):
     odor.write("inbox/labels/panel.csv", "name,odor\nRM-001,rose\n")
     odor("run")
     assert odor.one("SELECT smiles FROM records WHERE source = 'inbox/labels/panel.csv'") == "CCCCCCO"
+
+
+def test_a_row_with_the_wrong_structure_loses_only_the_sources_own_name(monkeypatch):
+    monkeypatch.setattr(library, "_entries", lambda: iter([]))
+    records = published.records(
+        source=["arctander", "goodscents"],
+        input=["CCCBr", "CCCCl"],
+        name=["bromopropane", "chloropropane"],
+        aliases=[["1-bromopropane", "propyl chloride", "540-54-5"], ["1-chloropropane", "540-54-5"]],
+    )
+    directory, _ = building.build(with_structures(records))
+    assert [directory.resolve(name) for name in ("540-54-5", "1-bromopropane")] == ["CCCCl", "CCCBr"]
+    assert not directory.knows("propyl chloride")
