@@ -1,12 +1,14 @@
-"""Stage 6: held-out scores, and the comparison of all experiments."""
+"""Stage 6: held-out scores, the baselines that promotion holds them to, and the comparison of all experiments."""
 
 import dagster as dg
 
 from odor_pipeline.defs import training
-from odor_pipeline.defs.options import LAST, OTHER_SERVED, SERVED_MODEL, options
+from odor_pipeline.defs.options import BASELINE, LAST, OTHER_BASELINE, OTHER_SERVED, SERVED_MODEL, options
 from odor_pipeline.defs.partitions import PARTITIONS
 from odor_pipeline.defs.resources import Results, WarehouseResource
-from odor_pipeline.steps import comparison, experiments
+from odor_pipeline.errors import OdorError
+from odor_pipeline.steps import baselines, comparison, experiments
+from odor_pipeline.steps.state import Place, State
 
 
 @dg.asset(group_name="evaluation", deps=["structure_model"], **options(experiments.structure_scores, SERVED_MODEL))
@@ -68,3 +70,34 @@ def leaderboard(context: dg.AssetExecutionContext, warehouse: WarehouseResource)
     Compare only those on the same data set and split.
     """
     yield from warehouse.materialize(context, comparison.leaderboard)
+
+
+def _baseline_inputs(state: State, place: Place) -> list[str]:
+    try:
+        return baselines.inputs_of(state, place)
+    except OdorError:
+        return []
+
+
+def baseline_assets(state: State) -> list[dg.AssetsDefinition]:
+    """Each depends on the pinned sources that this home's experiment for it reads."""
+
+    @dg.asset(
+        group_name="evaluation",
+        deps=_baseline_inputs(state, "structure"),
+        **options(baselines.structure_baseline, BASELINE),
+    )
+    def structure_baseline(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+        """The structure model's experiment on the pinned sources alone, which each candidate is compared with."""
+        yield from warehouse.materialize(context, baselines.structure_baseline)
+
+    @dg.asset(
+        group_name="evaluation",
+        deps=_baseline_inputs(state, "spectrum"),
+        **options(baselines.spectrum_baseline, OTHER_BASELINE),
+    )
+    def spectrum_baseline(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+        """The spectrum model's experiment on the pinned sources alone, which each candidate is compared with."""
+        yield from warehouse.materialize(context, baselines.spectrum_baseline)
+
+    return [structure_baseline, spectrum_baseline]

@@ -15,7 +15,12 @@ STAGES = [sources, cleaning, features, analysis, training, evaluation, serving]
 def project(state: State) -> dg.Definitions:
     home = HomeResource(root=str(state.home.root))
     return dg.Definitions(
-        assets=[*dg.load_assets_from_modules(STAGES), *training.refreshed_models(state), *SPECS.values()],
+        assets=[
+            *dg.load_assets_from_modules(STAGES),
+            *training.refreshed_models(state),
+            *evaluation.baseline_assets(state),
+            *SPECS.values(),
+        ],
         jobs=[refresh, *EXPERIMENT_JOBS.values()],
         sensors=[inbox_sensor, experiment_sensor],
         schedules=[daily_refresh],

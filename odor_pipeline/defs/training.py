@@ -3,11 +3,11 @@
 import dagster as dg
 
 from odor_pipeline.defs import analysis, cleaning, features, sources
-from odor_pipeline.defs.options import BASELINE, OTHER_BASELINE, OTHER_SERVED, SERVED_MODEL, options
+from odor_pipeline.defs.options import OTHER_SERVED, SERVED_MODEL, options
 from odor_pipeline.defs.partitions import PARTITIONS, SPECS
 from odor_pipeline.defs.resources import Results, WarehouseResource
 from odor_pipeline.errors import OdorError
-from odor_pipeline.steps import baselines, experiments
+from odor_pipeline.steps import experiments
 from odor_pipeline.steps.state import Place, State
 
 # What each asset depends on while it holds no experiment, or a file has a mistake that its step will report.
@@ -25,13 +25,6 @@ def _inputs(state: State, place: Place) -> list[str]:
     except OdorError:
         held = []
     return sorted({asset for each in held for asset in experiments.inputs_of(each)} or _USUAL_INPUTS[place])
-
-
-def _baseline_inputs(state: State, place: Place) -> list[str]:
-    try:
-        return baselines.inputs_of(state, place)
-    except OdorError:
-        return []
 
 
 def refreshed_models(state: State) -> list[dg.AssetsDefinition]:
@@ -68,25 +61,7 @@ def refreshed_models(state: State) -> list[dg.AssetsDefinition]:
         """The other experiments that each refresh keeps up to date, by `settings.yaml`: by default, two studies."""
         yield from warehouse.materialize(context, experiments.routine_models)
 
-    @dg.asset(
-        group_name="training",
-        deps=_baseline_inputs(state, "structure"),
-        **options(baselines.structure_baseline, BASELINE),
-    )
-    def structure_baseline(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
-        """The structure model's experiment on the pinned sources alone, which each candidate is compared with."""
-        yield from warehouse.materialize(context, baselines.structure_baseline)
-
-    @dg.asset(
-        group_name="training",
-        deps=_baseline_inputs(state, "spectrum"),
-        **options(baselines.spectrum_baseline, OTHER_BASELINE),
-    )
-    def spectrum_baseline(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
-        """The spectrum model's experiment on the pinned sources alone, which each candidate is compared with."""
-        yield from warehouse.materialize(context, baselines.spectrum_baseline)
-
-    return [structure_model, structure_baseline, spectrum_model, spectrum_baseline, qcm_models, routine_models]
+    return [structure_model, spectrum_model, qcm_models, routine_models]
 
 
 @dg.asset(
