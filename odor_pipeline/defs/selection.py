@@ -45,6 +45,8 @@ class Selector:
         recorded = self._recorded(asset, partition)
         if results is None or recorded.get(DATA_VERSION_TAG) != data_version(results):
             return False
+        if not partition and self._shows_as_failed(asset):
+            return False
         provenance = dg.DataProvenance.from_tags(recorded)
         if not provenance or provenance.code_version != STEPS[asset].code_version:
             return False
@@ -54,6 +56,15 @@ class Selector:
         then = {key.to_user_string(): version.value for key, version in provenance.input_data_versions.items()}
         inputs = then.keys() & REFRESHED
         return all(self._recorded(name).get(DATA_VERSION_TAG, then[name]) == then[name] for name in inputs)
+
+    def _shows_as_failed(self, asset: str) -> bool:
+        """It does after a run that ended before reaching it, even if what that run was for has been undone."""
+        for record in self.instance.get_asset_records([dg.AssetKey(asset)]):
+            last_planned, made = record.asset_entry.last_run_id, record.asset_entry.last_materialization
+            if last_planned and made and made.run_id != last_planned:
+                run = self.instance.get_run_by_id(last_planned)
+                return bool(run and run.is_failure_or_canceled)
+        return False
 
     def _recorded(self, asset: str, partition: str = "") -> dict[str, str]:
         """The tags of the latest materialisation."""

@@ -94,8 +94,9 @@ def test_a_failing_refresh_backs_off_until_a_file_changes(odor, daemon, monkeypa
     assert daemon.tick() is None
     assert not daemon.launch(tick_after(31)).success
     assert (tick_after(31), bool(tick_after(61))) == (None, True)
-    odor.write("experiments/predictor-curated.yaml", SMALL_MODEL % 14)
-    assert daemon.launch(daemon.tick()).success
+    odor.write("experiments/predictor-curated.yaml", SMALL_MODEL % 15)  # as it was, so only the failure is to mend
+    assert "served_model" in materialised(daemon.launch(daemon.tick()))
+    assert daemon.tick() is None
 
 
 def test_a_refusal_ends_its_run_and_the_next_goes_on_without_the_file(odor, daemon):
