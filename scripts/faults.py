@@ -16,6 +16,7 @@ import tempfile
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -74,15 +75,17 @@ class Trial:
 
 def kills(trial: Trial, count: int) -> str:
     def once(seed: int) -> None:
-        moments = random.Random(seed)
+        moments, longest = random.Random(seed), trial.seconds
         while True:  # until the kill lands on a live run
-            home = trial.copy()
+            home, began = trial.copy(), time.monotonic()
             process = start(home, "run")
-            time.sleep(moments.uniform(0, trial.seconds))
+            with suppress(subprocess.TimeoutExpired):
+                process.communicate(timeout=moments.uniform(0, longest))
             process.kill()
             process.communicate()
             if process.returncode:
                 return trial.recovers(home)
+            longest = time.monotonic() - began  # the machine is less busy than when the trial was timed
 
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(once, range(count)))
