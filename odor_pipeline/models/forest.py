@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from odor_pipeline.models import scaling
+from odor_pipeline.models import scaling, trees
 from odor_pipeline.models.inputs import Inputs, Task, prefixed, scoped
 from odor_pipeline.models.settings import Forest
 from odor_pipeline.models.target import Arrays, Target
@@ -39,20 +39,12 @@ def fit(settings: Forest, task: Task) -> Arrays:
 
 
 def flattened(forest: Any, x: np.ndarray) -> Arrays:
-    """All the trees' nodes in one numbering. A leaf is its own child."""
-    trees = [each.tree_ for each in forest.estimators_]
-    roots = np.r_[0, np.cumsum([tree.node_count for tree in trees])]
-    children = np.concatenate([np.c_[t.children_left, t.children_right] + root for t, root in zip(trees, roots)])
-    feature = np.concatenate([tree.feature for tree in trees])
-    children[feature < 0] = np.flatnonzero(feature < 0)[:, None]
-    leaves = (forest.apply(x) + roots[:-1]).ravel()
-    return {
-        "roots": roots[:-1].astype(np.int32),
-        "children": children.astype(np.int32),
-        "feature": feature.clip(0).astype(np.int32),
-        "threshold": np.concatenate([tree.threshold for tree in trees]).astype(np.float32),
-        "leaf_rows": (np.argsort(leaves, kind="stable") // len(trees)).astype(np.int32),
-        "leaf_sizes": np.bincount(leaves, minlength=roots[-1]).astype(np.int32),
+    """The trees, and the training rows in each of their leaves."""
+    arrays = trees.nodes(forest.estimators_)
+    leaves = (forest.apply(x) + arrays["roots"]).ravel()
+    return arrays | {
+        "leaf_rows": (np.argsort(leaves, kind="stable") // len(arrays["roots"])).astype(np.int32),
+        "leaf_sizes": np.bincount(leaves, minlength=len(arrays["feature"])).astype(np.int32),
     }
 
 
@@ -71,26 +63,11 @@ class Model:
         self.kinds = sparse.csr_array((np.ones(len(kind), np.float32), (np.arange(len(kind)), kind)))
 
     def __call__(self, inputs: Inputs) -> tuple[np.ndarray, np.ndarray]:
-        reached = self.leaves[self.apply(scaling.matrix(self.scaler, inputs))]
-        trees = len(self.arrays["roots"])
-        parts = reached.data, reached.indices, reached.indptr[::trees]
+        reached = self.leaves[trees.leaves(self.arrays, scaling.matrix(self.scaler, inputs))]
+        count = len(self.arrays["roots"])
+        parts = reached.data, reached.indices, reached.indptr[::count]
         neighbours = sparse.csr_array(parts, shape=(len(inputs), len(self.targets)))
         weight = (neighbours @ self.kinds) @ self.masks
-        smoothing = 0.01 * trees  # a little of the prior, so that no probability is zero
+        smoothing = 0.01 * count  # a little of the prior, so that no probability is zero
         means = (neighbours @ self.targets + smoothing * self.prior) / (weight + smoothing)
         return self.link(means), inputs.dense[:, :0]
-
-    def apply(self, x: np.ndarray) -> np.ndarray:
-        """The leaf that each row reaches in each tree, flat, in that order."""
-        roots, children = self.arrays["roots"], self.arrays["children"].ravel()
-        leaf = np.tile(roots, len(x))
-        node, walking = leaf.copy(), np.arange(len(leaf))
-        offset = np.repeat(np.arange(len(x)) * x.shape[1], len(roots))
-        while len(node):
-            for _ in range(6):
-                right = x.take(offset + self.arrays["feature"].take(node)) > self.arrays["threshold"].take(node)
-                node = children.take(2 * node + right)
-            leaf[walking] = node
-            inner = np.flatnonzero(children.take(2 * node) != node)
-            node, walking, offset = node[inner], walking[inner], offset[inner]
-        return leaf
