@@ -7,7 +7,7 @@ same way, with nothing left out for testing.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
@@ -56,6 +56,9 @@ class Problem:
     def repeats(self, member: int, without: Folds) -> list[Fit]:
         return [Fit(member, without, repeat) for repeat in range(self.members[member].seeds)]
 
+    def stand_in(self, fold: int) -> Fit:
+        return Fit(0, frozenset([fold]), 0)
+
     def ensemble(self, member: int, without: Folds) -> list[Fit]:
         """The fits whose mean is a member's prediction for the folds left out."""
         sets = [without] if self.split.refit else []
@@ -65,11 +68,20 @@ class Problem:
 
 
 @dataclass
+class Blind:
+    """All that a model on top of this one may be given while a fold is tested: nothing here has seen that fold."""
+
+    predicted: np.ndarray  # (rows, columns), by fits that have not seen the row's own fold either
+    stand_in: Arrays  # an ensemble of one fit of the first member, for molecules outside the data set
+
+
+@dataclass
 class Outcome:
     predicted: np.ndarray  # (rows, columns), held out; NaN for rows in no tested fold
     calibrations: dict[int, Arrays]  # by tested fold
     model: Arrays
     curves: dict[tuple[int, str], np.ndarray]  # by member and term, for the kept model's first fit
+    blind: dict[int, Blind] = field(default_factory=dict)  # by fold, if every fold is tested
 
 
 def cross_validate(problem: Problem, label: str = "fits") -> Outcome:
@@ -99,6 +111,14 @@ def cross_validate(problem: Problem, label: str = "fits") -> Outcome:
         outcome.calibrations[fold] = fitted[frozenset([fold])]
         calibrated = blended(outcome.calibrations[fold], held)
         outcome.predicted[problem.split.fold == fold] = problem.target.inverse_link(calibrated)
+    for fold in problem.split.tested if not problem.final else []:
+        calibration, predicted = outcome.calibrations[fold], outcome.predicted.copy()
+        for other in problem.inner(frozenset([fold])):
+            held = np.stack([outputs(problem.repeats(m, frozenset([fold, other])), other) for m in members])
+            predicted[problem.split.fold == other] = problem.target.inverse_link(blended(calibration, held))
+        stand_in = prefixed(results[problem.stand_in(fold)][0], "fits/0/0")
+        stand_in |= prefixed(calibration | {"blend": np.ones(1, np.float32)}, "calibration")
+        outcome.blind[fold] = Blind(predicted.astype(np.float16), stand_in)
     for member in members:
         kept = [results[fit][0] for fit in problem.ensemble(member, problem.final)]
         outcome.curves |= {(member, term): values for term, values in scoped(kept[0], "curve").items()}
@@ -108,7 +128,7 @@ def cross_validate(problem: Problem, label: str = "fits") -> Outcome:
 
 
 def _fit(problem: Problem, fit: Fit) -> tuple[Arrays, dict[int, np.ndarray]]:
-    """The fitted arrays, if the kept model needs them, and the outputs of each fold left out."""
+    """The fitted arrays, if they are needed afterwards, and the outputs of each fold left out."""
     settings, train = problem.members[fit.member], np.setdiff1d(np.arange(len(problem.y)), problem.rows(fit.without))
     identity = [problem.seed, fit.member, fit.repeat, sum(2**fold for fold in fit.without)]
     seed = int(np.random.SeedSequence(identity).generate_state(1)[0])
@@ -120,4 +140,5 @@ def _fit(problem: Problem, fit: Fit) -> tuple[Arrays, dict[int, np.ndarray]]:
     arrays = FAMILIES[settings.family].fit(settings, task)
     model = FAMILIES[settings.family].load(settings, arrays, problem.target)
     outputs = {fold: model(problem.inputs[problem.rows(frozenset([fold]))])[0] for fold in fit.without}
-    return arrays if fit in problem.ensemble(fit.member, problem.final) else {}, outputs
+    needed = [*problem.ensemble(fit.member, problem.final), *map(problem.stand_in, problem.split.tested)]
+    return arrays if fit in needed else {}, outputs

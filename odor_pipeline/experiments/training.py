@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from odor_pipeline.errors import OdorError
 from odor_pipeline.evaluation import metrics
-from odor_pipeline.evaluation.crossval import Outcome, cross_validate
+from odor_pipeline.evaluation.crossval import Blind, Outcome, cross_validate
 from odor_pipeline.experiments.definition import ModelExperiment
 from odor_pipeline.experiments.materials import Materials
 from odor_pipeline.experiments.problem import Prepared, prepare
@@ -44,6 +44,7 @@ class HeldOut:
     fold: np.ndarray
     calibrations: dict[int, Arrays]  # by tested fold
     morgan: Arrays  # packed counts; empty unless the input is a structure
+    blind: dict[int, Blind]  # the same; for the perception model
 
     def score(self, target: Target, y: np.ndarray) -> float:
         """The mean of the tested folds' promotion scores, against `y` or `pinned`."""
@@ -63,6 +64,8 @@ class Trained:
         arrays |= prefixed(held.morgan, "morgan") | {"data": as_array(self.data.model_dump())}
         for fold, calibration in held.calibrations.items():
             arrays |= prefixed(calibration, f"calibrations/{fold}")
+        for fold, blind in held.blind.items():
+            arrays |= prefixed(blind.stand_in, f"stand_ins/{fold}") | {f"blind/{fold}": blind.predicted}
         return pack(self.model | prefixed(arrays, "held_out"))
 
     @classmethod
@@ -73,9 +76,12 @@ class Trained:
             raise OdorError("this model was stored without its held-out predictions; train it again first")
         folds = sorted({int(name.partition("/")[0]) for name in scoped(arrays, "calibrations")})
         calibrations = {fold: scoped(arrays, f"calibrations/{fold}") for fold in folds}
-        held = HeldOut(
-            arrays["y"], arrays["pinned"], arrays["predicted"], arrays["fold"], calibrations, scoped(arrays, "morgan")
-        )
+        blind = {
+            int(fold): Blind(predicted, scoped(arrays, f"stand_ins/{fold}"))
+            for fold, predicted in sorted(scoped(arrays, "blind").items())
+        }
+        morgan = scoped(arrays, "morgan")
+        held = HeldOut(arrays["y"], arrays["pinned"], arrays["predicted"], arrays["fold"], calibrations, morgan, blind)
         return cls(stored, TrainingSet.model_validate(from_array(arrays["data"])), held)
 
 
@@ -84,14 +90,14 @@ def train(name: str, experiment: ModelExperiment, materials: Materials) -> tuple
     prepared = prepare(experiment, materials)
     problem, smiles = prepared.problem, prepared.molecules.smiles.tolist()
     outcome = cross_validate(problem, name)
-    model, morgan = outcome.model, {}
+    model, morgan, blind = outcome.model, {}, {}
     if experiment.input == "structure":
         counts = materials.features("morgan", smiles)
         ensemble = Ensemble(experiment.members, model, problem.target)
         rows = np.setdiff1d(np.arange(len(smiles)), problem.rows(problem.final))
         model = model | _known(prepared, rows, ensemble)
         model |= prefixed(packed(counts[rows]), "known/morgan")
-        morgan = packed(counts)
+        morgan, blind = packed(counts), outcome.blind
     data = TrainingSet(
         target=experiment.target,
         smiles=smiles,
@@ -101,7 +107,9 @@ def train(name: str, experiment: ModelExperiment, materials: Materials) -> tuple
         sources=sorted(set(materials.dataset.provenance.source)),
         featurizers=INPUT_KINDS[experiment.input].signatures(experiment.features),
     )
-    held = HeldOut(problem.y, prepared.pinned, outcome.predicted, problem.split.fold, outcome.calibrations, morgan)
+    held = HeldOut(
+        problem.y, prepared.pinned, outcome.predicted, problem.split.fold, outcome.calibrations, morgan, blind
+    )
     return Trained(model, data, held), _learning_curves(experiment, outcome).assign(experiment=name)
 
 

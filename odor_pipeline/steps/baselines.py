@@ -50,7 +50,7 @@ def _baseline(given: Given[Baseline]) -> Artifact:
     if not trained:
         materials = Materials(dataset, matrix_of, partial(_table, given, spectra))
         trained, _ = train(f"{given.config.experiment}, with no inbox", experiment, materials)
-    target, held = TARGETS[trained.data.target], replace(trained.held_out, morgan={})
+    target, held = TARGETS[trained.data.target], replace(trained.held_out, morgan={}, blind={})
     figures: Figures = {target.promotion_metric: held.score(target, held.y), "molecules": len(held.y)}
     return Artifact(summary=Summary(figures), blob=Trained({}, trained.data, held).to_bytes())
 
