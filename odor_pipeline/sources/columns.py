@@ -39,9 +39,11 @@ NUMBERING = {
     "lot",
 }
 
+DILUTION = {"dilution", "concentration", "conc"}
+
 SCAN = {"scan", "scannumber", "scanno", "rt", "retentiontime"}
 MZ = {"mz", "mass", "masstocharge"}
 INTENSITY = {"intensity", "int", "relint", "relativeintensity", "abundance", "relativeabundance", "counts", "height"}
 
 HEADER = STRUCTURE | CAS | {"name", "mz", "time", "times"}  # which no title or cell of data is called
-ALL = IDENTITY | DESCRIPTORS | TIME | REPLICATE | CHANNEL | INSTRUMENT | SAMPLE | MZ | INTENSITY
+ALL = IDENTITY | DESCRIPTORS | TIME | REPLICATE | CHANNEL | INSTRUMENT | SAMPLE | DILUTION | MZ | INTENSITY

@@ -23,7 +23,7 @@ _WORDS |= dict.fromkeys(["false", "no", "n", "falsch", "faux", "nein"], False)
 
 
 @lru_cache(1024)
-def _flag(written: str) -> bool | None:
+def flag(written: str) -> bool | None:
     """None for a cell that says neither yes nor no."""
     if is_number(written):
         with suppress(OdorError):
@@ -37,7 +37,7 @@ def flag_columns(table: Table) -> list[int]:
 
     def holds_flags(index: int) -> bool:
         cells = [cell for row in rows if (cell := text(row.cells[index]))]
-        others = [cell for cell in cells if _flag(cell) is None]
+        others = [cell for cell in cells if flag(cell) is None]
         return bool(cells) and len(others) <= len(cells) * (0.25 if any(map(is_number, others)) else 0.5)
 
     return [i for i, name in enumerate(table.columns) if key(name) not in claimed and holds_flags(i)]
@@ -62,15 +62,15 @@ def listed_terms(indices: list[int]) -> TermReader:
 
 def flagged_terms(table: Table, indices: list[int]) -> TermReader:
     """Beside a 0 anywhere in the table, a blank is unknown. With only marks and blanks, it is a no."""
-    says_no = any(_flag(text(row.cells[index])) is False for row in table.sample(None) for index in indices)
+    says_no = any(flag(text(row.cells[index])) is False for row in table.sample(None) for index in indices)
 
     def terms(row: Row) -> Terms:
         cells = {table.columns[index]: cell for index in indices if (cell := text(row.cells[index]))}
         for name, cell in cells.items():
-            if _flag(cell) is None:
+            if flag(cell) is None:
                 raise OdorError(f"column {name!r} holds {cell[:20]!r}, which is neither 0 nor 1")
-        present = [name for name, cell in cells.items() if _flag(cell)]
-        return Terms(present, [name for name, cell in cells.items() if not _flag(cell)] if says_no else None)
+        present = [name for name, cell in cells.items() if flag(cell)]
+        return Terms(present, [name for name, cell in cells.items() if not flag(cell)] if says_no else None)
 
     return terms
 

@@ -1,0 +1,137 @@
+"""Ratings and measurements in a user's table: a column for each quantity, or a row for each value."""
+
+import re
+from collections.abc import Callable, Collection, Iterator
+from typing import NamedTuple
+
+import pandas as pd
+
+from odor_pipeline import quantities
+from odor_pipeline.errors import OdorError
+from odor_pipeline.quantities import BY_COLUMN, Quantity
+from odor_pipeline.sources import columns
+from odor_pipeline.sources.dilutions import dilution_reader
+from odor_pipeline.sources.labels import flag
+from odor_pipeline.sources.observed import OBSERVATION
+from odor_pipeline.tables.table import Row, Table, decimal_mark, key, number, text
+
+_QUANTITY = {"quantity", "attribute", "descriptor", "property"}
+_VALUE = {"value", "rating", "score", "mean"}
+_UNIT = {"scale", "unit", "units"}
+_MISSING = {"", "-", "na", "n/a", "#n/a", "nan", "null"}
+
+# Headings that say what their numbers are, since they are those of our own output: the column, and its unit.
+_OURS = {key(column): (column, each.unit) for column, each in BY_COLUMN.items() if column.startswith(("log_", "r_"))}
+_OURS |= {"odorous": ("odorous", quantities.ODOROUS.unit), "substantivityhours": ("log_substantivity", "h")}
+# Headings that need a unit or a scale, and the column of each.
+_PLAIN = {key(column.removeprefix("r_")): column for column in quantities.RATINGS.columns} | {
+    "intensity": "intensity",
+    "pleasantness": "pleasantness",
+    "vaporpressure": "log_vapor_pressure",
+    "vapourpressure": "log_vapor_pressure",
+    "thresholdair": "log_threshold_air",
+    "thresholdinair": "log_threshold_air",
+    "thresholdwater": "log_threshold_water",
+    "thresholdinwater": "log_threshold_water",
+    "substantivity": "log_substantivity",
+}
+_EXAMPLES = "`intensity (0-10)`, `pleasantness (1-9)`, `green (0-5)`, `threshold_air (ppb)` or `vapor_pressure (Pa)`"
+
+
+class Cell(NamedTuple):
+    heading: str
+    unit: str  # from the row's own column of scales or units, if it has one
+    content: object
+
+
+def from_table(table: Table, source: str, molecule: Callable[[Row], str], words: Collection[str]) -> pd.DataFrame:
+    """A record for each value, with the `problem` that rejects it, if any. `words` are the catalogues' descriptors."""
+    rows = table.sample(None)
+    cells = {row.line: list(_cells(table, row, words)) for row in rows}
+    found = [cell for each in cells.values() for cell in each]
+    if not any(key(cell.heading) in _OURS | _PLAIN for cell in found):
+        listed = ", ".join(table.columns)[:200]
+        raise OdorError(f"no ratings or measurements among {listed}; name columns like {_EXAMPLES}")
+    _refuse_undeclared(table, found)
+    mark, dilution = decimal_mark([cell.content for cell in found]), dilution_reader(table)
+
+    records = []
+    for row in rows:
+        shared = OBSERVATION | {"source": source, "record": f"row {row.line}", "input": molecule(row)}
+        if not cells[row.line]:
+            records.append(shared | {"problem": row.problem or "no values"})
+        for cell in cells[row.line]:
+            try:
+                column, unit = _meaning(cell)
+                record = {"quantity": column, "unit": unit, "value": _value(cell, BY_COLUMN[column], mark)}
+                if BY_COLUMN[column].rated:
+                    record["concentration"] = dilution(row)
+                records.append(shared | record | {"problem": row.problem})
+            except OdorError as error:
+                records.append(shared | {"problem": row.problem or f"{cell.heading}: {error}"})
+    return pd.DataFrame(records)
+
+
+def _cells(table: Table, row: Row, words: Collection[str]) -> Iterator[Cell]:
+    units, names = table.find(_UNIT), table.find(_QUANTITY)
+    unit = "" if units is None else text(row.cells[units])
+    if names is not None and (values := table.find(_VALUE)) is not None:
+        found = [Cell(text(row.cells[names]), _bracketed(table.columns[values]) or unit, row.cells[values])]
+    else:
+        found = [Cell(name, unit, cell) for name, cell in zip(table.columns, row.cells) if _holds_values(name, words)]
+    return (cell for cell in found if text(cell.content).lower() not in _MISSING)
+
+
+def _holds_values(heading: str, words: Collection[str]) -> bool:
+    """Also if it is plainly meant to, so that it is rejected aloud. Other columns, such as a rater's, are left."""
+    name = key(heading)
+    if name in columns.IDENTITY | columns.DILUTION:
+        return False
+    has_scale = re.search(r"\d\s*(-|–|to)\s*\+?\d", _bracketed(heading))
+    return name in _OURS or name in _PLAIN or name in words or "threshold" in name or bool(has_scale)
+
+
+def _bracketed(heading: str) -> str:
+    found = re.search(r"[(\[]([^)\]]*)", heading)
+    return found[1].strip() if found else ""
+
+
+def _meaning(cell: Cell) -> tuple[str, str]:
+    """The cell's column among the quantities', and its unit or scale."""
+    name = key(cell.heading)
+    if name in _OURS:
+        column, unit = _OURS[name]
+        declared = _bracketed(cell.heading) or cell.unit
+        if BY_COLUMN[column].rated:
+            return column, declared or unit
+        is_another_unit = BY_COLUMN[column].units and _bracketed(cell.heading)
+        if is_another_unit and BY_COLUMN[column].size_of(re.sub(r"^log\d*", "", declared)) != 1:
+            raise OdorError(f"it must be in {unit}; give values in another unit under a heading like {_EXAMPLES}")
+        return column, unit
+    if name not in _PLAIN:
+        raise OdorError(f"it is no quantity, nor one of the 51 rated words; headings are like {_EXAMPLES}")
+    unit = _bracketed(cell.heading) or cell.unit
+    if not unit:
+        raise OdorError("it has no scale or unit")
+    return _PLAIN[name], unit
+
+
+def _refuse_undeclared(table: Table, cells: list[Cell]) -> None:
+    meant = [cell for cell in cells if key(cell.heading) in _OURS | _PLAIN]
+    if table.find(_UNIT) is None:
+        for cell in meant:
+            if key(cell.heading) in _PLAIN and not (_bracketed(cell.heading) or cell.unit):
+                advice = f"give it in the heading, as in {_EXAMPLES}, or in a column `scale`"
+                raise OdorError(f"the scale or unit of {cell.heading!r} is not known; {advice}")
+    names = {key(cell.heading) for cell in meant}
+    is_rated = any(BY_COLUMN[_PLAIN.get(name) or _OURS[name][0]].rated for name in names)
+    if is_rated and table.find(columns.DILUTION) is None:
+        raise OdorError("ratings depend on the dilution; give it in a column `dilution`, as 0.01, 1% or 1/100")
+
+
+def _value(cell: Cell, quantity: Quantity, mark: str) -> float:
+    if quantity is not quantities.ODOROUS:
+        return number(cell.content, mark)
+    if (answer := flag(text(cell.content))) is None:
+        raise OdorError(f"{text(cell.content)[:20]!r} is neither 1 nor 0")
+    return float(answer)
