@@ -102,3 +102,12 @@ class ModelSettings(Settings):
     holdout: bool = False
     calibrate: bool = True
     seed: NonNegativeInt = 0
+
+
+class PerceptionSettings(Settings):
+    """The perception model's. Its kernels' weights are not settings: each fit finds its own."""
+
+    catalogues: bool = True  # whether the structure model's probabilities are among its inputs
+    trees: PositiveInt = 100
+    max_readings: Annotated[int, Field(ge=50)] = 5000  # of each quantity; the time is cubic in them
+    seed: NonNegativeInt = 0

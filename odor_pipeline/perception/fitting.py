@@ -1,0 +1,125 @@
+"""Fit the perception model to observations."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor, GradientBoostingRegressor
+
+from odor_pipeline.models import trees
+from odor_pipeline.models.inputs import Inputs, prefixed, scoped
+from odor_pipeline.models.settings import PerceptionSettings
+from odor_pipeline.models.target import Arrays
+from odor_pipeline.perception import blocks as molecule_blocks
+from odor_pipeline.perception import process_fitting
+from odor_pipeline.perception.blocks import Blocks
+from odor_pipeline.perception.model import (
+    DOSE_INPUTS,
+    TREES_SHARE,
+    intensity_inputs,
+    link,
+    relative_strength,
+    tree_inputs,
+)
+from odor_pipeline.perception.process import LOG_DILUTIONS, Process
+from odor_pipeline.perception.process_fitting import Context, Readings
+from odor_pipeline.quantities import INTENSITY, ODOROUS, VAPOR_PRESSURE, Quantity
+
+
+def fit(
+    settings: PerceptionSettings,
+    quantities: Sequence[Quantity],
+    observations: pd.DataFrame,
+    inputs: Inputs,
+    probabilities: np.ndarray,
+) -> Arrays:
+    """`observations.molecule` is a row of the inputs and the probabilities. No other row is looked at."""
+    molecules, first, row = np.unique(observations.molecule, return_index=True, return_inverse=True)
+    skeleton = pd.factorize(observations.skeleton, sort=True)[0]
+    observations = observations.assign(molecule=row, skeleton=skeleton)
+    embedding = molecule_blocks.fit(inputs[molecules], probabilities[molecules])
+    blocks = molecule_blocks.blocks_of(embedding, inputs[molecules], probabilities[molecules])
+
+    arrays = prefixed(embedding, "blocks")
+    for quantity in quantities:
+        readings = readings_of(observations, quantity, settings)
+        if quantity is ODOROUS:
+            arrays |= prefixed(_odorous_trees(blocks, readings, settings), quantity.name)
+            continue
+        if quantity.rated and quantity is not INTENSITY:
+            readings = replace(readings, strength=_strengths(scoped(arrays, INTENSITY.name), blocks, readings))
+        names = _blocks_for(quantity, blocks)
+        part, left_out = process_fitting.fit(blocks, readings, names, quantity.rated, settings.seed)
+        if quantity in TREES_SHARE:
+            part |= _regression_trees(quantity, blocks, readings, settings)
+        if not quantity.rated:
+            values = _as_if_unseen(part, blocks, skeleton[first], readings, left_out)
+            part |= {"centre": np.array([values.mean()]), "spread": np.array([values.std()])}
+            blocks = blocks.with_earlier((values - values.mean()) / values.std())
+        arrays |= prefixed(part, quantity.name)
+    return arrays
+
+
+def readings_of(observations: pd.DataFrame, quantity: Quantity, settings: PerceptionSettings) -> Readings:
+    """One for each source, molecule and dilution. Over the limit, the reference source's are kept first."""
+    own = observations[observations.quantity.isin(quantity.columns)]
+    own = own.assign(log_dilution=np.log10(own.concentration) if quantity.rated else 0.0)
+    table = own.pivot_table("value", ["source", "molecule", "skeleton", "log_dilution"], "quantity")
+    keys = table.index.to_frame()
+    sources = pd.Index(dict.fromkeys([quantity.reference, *keys.source]))
+    context = Context(sources.get_indexer(keys.source), keys.log_dilution.to_numpy())
+    y = link(quantity, table[list(quantity.columns)].to_numpy(float))
+    readings = Readings(keys.molecule.to_numpy(), keys.skeleton.to_numpy(), context, y, np.ones(len(y)))
+    order = np.lexsort([np.random.default_rng(settings.seed).random(len(y)), context.panel > 0])
+    return readings[np.sort(order[: settings.max_readings])]
+
+
+def _blocks_for(quantity: Quantity, blocks: Blocks) -> list[str]:
+    if quantity is VAPOR_PRESSURE:  # it is physics, and most of its molecules are no odorants
+        return ["shape"]
+    return ["shape", "fragments", "earlier", *(["words"] if blocks.words.shape[1] else [])]
+
+
+def _strengths(intensity: Arrays, blocks: Blocks, readings: Readings) -> np.ndarray:
+    curves = relative_strength(Process(intensity).curves(blocks[readings.molecule]).values[:, :, 0])
+    return np.array([np.interp(at, LOG_DILUTIONS, each) for at, each in zip(readings.context.log_dilution, curves)])
+
+
+def _as_if_unseen(
+    arrays: Arrays, blocks: Blocks, skeletons: np.ndarray, readings: Readings, left_out: np.ndarray
+) -> np.ndarray:
+    """Every molecule's prediction, made without its own skeleton's readings, as a new molecule's will be."""
+    predicted = Process(arrays).curves(blocks).values[:, 0, 0]
+    measured = pd.Series(left_out[:, 0]).groupby(readings.skeleton).mean().reindex(skeletons).to_numpy()
+    return np.where(np.isnan(measured), predicted, measured)
+
+
+def _odorous_trees(blocks: Blocks, readings: Readings, settings: PerceptionSettings) -> Arrays:
+    forest = ExtraTreesClassifier(
+        settings.trees, criterion="entropy", max_features=0.1, min_samples_leaf=2, random_state=settings.seed
+    )
+    return trees.with_values(forest.fit(tree_inputs(blocks[readings.molecule], ODOROUS), readings.y[:, 0] >= 0.5))
+
+
+def _regression_trees(quantity: Quantity, blocks: Blocks, readings: Readings, settings: PerceptionSettings) -> Arrays:
+    own, context = blocks[readings.molecule], readings.context
+    x, rising = tree_inputs(own, quantity), None
+    if quantity is VAPOR_PRESSURE:  # it is a sum of many small effects, which boosting learns and a forest does not
+        boosting = GradientBoostingRegressor(
+            n_estimators=3 * settings.trees,
+            learning_rate=0.06,
+            max_depth=5,
+            min_samples_leaf=5,
+            max_features=0.05,
+            subsample=0.5,
+            random_state=settings.seed,
+        )
+        return trees.boosted(boosting.fit(x, readings.y[:, 0]))
+    if quantity is INTENSITY:
+        x = intensity_inputs(own, context.log_dilution, context.panel == 0)
+        rising = (np.arange(x.shape[1]) < DOSE_INPUTS).astype(int)
+    forest = ExtraTreesRegressor(
+        settings.trees, max_features=0.15, min_samples_leaf=2, monotonic_cst=rising, random_state=settings.seed
+    )
+    return trees.with_values(forest.fit(x, readings.y[:, 0]))
