@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from odor_pipeline.home import Home
+from odor_pipeline.quantities import USUAL_DILUTION
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -17,19 +18,23 @@ def predict(
     column: str | None = None,
     model: str | Path | None = None,
     embeddings: bool = False,
+    dilution: float = USUAL_DILUTION,
+    ratings: bool = False,
 ) -> "pd.DataFrame":
     """Predict from a SMILES, InChI, name, CAS number or RDKit molecule, a list of them, a DataFrame, or a file.
 
-    `model` is a file from `odor export`, an experiment or a version; the served model by default.
+    `model` is a file from `odor export`, an experiment or a version; the served model by default. `dilution` is the
+    fraction at which it is smelled, and `ratings` adds a trained panel's rating of each of 51 words.
     """
     import pyarrow as pa
 
     from odor_pipeline.model_choice import open_model
+    from odor_pipeline.serving.perceived import Request
     from odor_pipeline.serving.screening import open_molecules, screen
 
-    predictor = open_model(model)
+    request, predictor = Request(dilution, ratings, embeddings), open_model(model)
     with open_molecules(molecules, predictor) as table:
-        frame = pa.concat_tables(screen(predictor, table, column, embeddings)).to_pandas()
+        frame = pa.concat_tables(screen(predictor, table, column, request)).to_pandas()
     if hasattr(molecules, "columns"):  # a DataFrame's own columns and index come back as they were
         import pandas as pd
 
@@ -46,13 +51,27 @@ def find(
     column: str | None = None,
     top: int = 20,
     model: str | Path | None = None,
+    note: str | Sequence[str] = (),
+    strength: str | Sequence[str] = (),
+    pleasantness: str | Sequence[str] = (),
+    dilution: float = USUAL_DILUTION,
+    ratings: bool = False,
 ) -> "pd.DataFrame":
-    """Rank the known molecules, or a library, by the chance of having all the descriptors and none of `without`."""
-    from odor_pipeline.model_choice import open_model
-    from odor_pipeline.serving.finding import Wish
+    """Rank the known molecules, or a library, by the chance of having all the descriptors and none of `without`.
 
-    wanted, unwanted = ([terms] if isinstance(terms, str) else terms for terms in (descriptors, without))
-    return Wish(open_model(model), wanted, unwanted).ranked(library, column, top)[0].to_pandas()
+    `note`, `strength` and `pleasantness` keep only those whose `character`, at the dilution, has one of these words.
+    """
+    from odor_pipeline.model_choice import open_model
+    from odor_pipeline.serving.finding import Character, Wish
+    from odor_pipeline.serving.perceived import Request
+
+    character = Character(_listed(note), _listed(strength), _listed(pleasantness))
+    wish = Wish(open_model(model), _listed(descriptors), _listed(without), character, Request(dilution, ratings))
+    return wish.ranked(library, column, top)[0].to_pandas()
+
+
+def _listed(words: str | Sequence[str]) -> Sequence[str]:
+    return [words] if isinstance(words, str) else words
 
 
 def predict_spectrum(path: str | Path, *, model: str | Path | None = None) -> "pd.DataFrame":

@@ -59,6 +59,7 @@ def published(tmp_path_factory, starter, mirror):
         shutil.copytree(starter.root, odor.root, dirs_exist_ok=True)
         odor.write("experiments/predictor-curated.yaml", SMALL_MODEL % 5)
         odor.write("experiments/predictor-spectra.yaml", SMALL_MODEL % 15 + "input: spectrum")
+        odor.write("experiments/perception-served.yaml", "{kind: perception, trees: 20, max_readings: 1000}")
         study = "{kind: study, dataset: gslf, features: [hume], descriptors: 4, groups: [4], folds: 2, repeats: 1}"
         odor.write("experiments/debnath-quick.yaml", study)
         odor.write("settings.yaml", "skip: [benchmark_mordred]")

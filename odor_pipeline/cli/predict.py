@@ -8,12 +8,15 @@ import typer
 from odor_pipeline.cli.output import Output, emit, say
 from odor_pipeline.errors import OdorError, printable
 from odor_pipeline.outputs import writing
+from odor_pipeline.quantities import USUAL_DILUTION
 
 app = typer.Typer()
 
 Input = Annotated[Path | None, typer.Option("--input", "-i", help="A table of molecules; - is standard input.")]
 Column = Annotated[str | None, typer.Option(help="The table's column of structures, where it is not clear.")]
 Model = Annotated[str | None, typer.Option(help="A file from `odor export`, an experiment or a version.")]
+Dilution = Annotated[float, typer.Option(help="The fraction at which it is smelled: 0.01 is 1%.")]
+Ratings = Annotated[bool, typer.Option("--ratings", help="Add a trained panel's rating of each of 51 words.")]
 Pages = Annotated[
     Path | None,
     typer.Option(
@@ -33,6 +36,8 @@ def predict(
     output: Pages = None,
     column: Column = None,
     model: Model = None,
+    dilution: Dilution = USUAL_DILUTION,
+    ratings: Ratings = False,
     spectrum: Annotated[
         Path | None, typer.Option(help="Predict from 70 eV mass spectra. Validated on pure compounds only.")
     ] = None,
@@ -45,25 +50,34 @@ def predict(
     """Predict how molecules smell."""
     from odor_pipeline.cli.predictions import deliver, is_page
     from odor_pipeline.model_choice import open_model, predict_measured
+    from odor_pipeline.serving.perceived import Request
     from odor_pipeline.serving.screening import open_molecules, screen
 
     if sum(map(bool, (molecules, file, spectrum, qcm))) != 1:
         raise OdorError("give molecules, or one of -i FILE, --spectrum FILE and --qcm FILE")
     _protect(file or spectrum or qcm, output)
+    request = Request(dilution, ratings, embeddings or is_page(output))
     if measured := spectrum or qcm:
+        if ratings or dilution != USUAL_DILUTION:
+            raise OdorError("--dilution and --ratings need a structure")
         predictor, predicted = predict_measured("spectrum" if spectrum else "qcm", measured, model)
-        deliver(predictor, [predicted], ["sample"], output, strict)
+        deliver(predictor, [predicted], ["sample"], request, output, strict)
     else:
         predictor = open_model(model)
         with open_molecules(file or molecules, predictor) as table:
-            results = screen(predictor, table, column, embeddings or is_page(output))
-            deliver(predictor, results, table.columns, output, strict)
+            results = screen(predictor, table, column, request)
+            deliver(predictor, results, table.columns, request, output, strict)
 
 
 @app.command()
 def find(
     descriptors: Annotated[list[str], typer.Argument(metavar="DESCRIPTOR...")],
     without: Annotated[list[str] | None, typer.Option(help="Descriptors to avoid, with commas between them.")] = None,
+    note: Annotated[list[str] | None, typer.Option(help="Only these: top, middle, base.")] = None,
+    strength: Annotated[list[str] | None, typer.Option(help="Only these: weak, moderate, strong.")] = None,
+    pleasantness: Annotated[list[str] | None, typer.Option(help="Only these: unpleasant, neutral, pleasant.")] = None,
+    dilution: Dilution = USUAL_DILUTION,
+    ratings: Ratings = False,
     file: Input = None,
     top: Annotated[int, typer.Option("--top", "-n", min=1, help="How many to list.")] = 20,
     output: Output = None,
@@ -73,17 +87,20 @@ def find(
     """Rank the known molecules, or a library, by a wanted odor."""
     from odor_pipeline.cli.predictions import notify
     from odor_pipeline.model_choice import open_model
-    from odor_pipeline.serving.finding import Wish
+    from odor_pipeline.serving.finding import Character, Wish
+    from odor_pipeline.serving.perceived import Request
     from odor_pipeline.serving.screening import own_name
 
     _protect(file, output)
     predictor = open_model(model)
-    wanted, unwanted = ([term for each in terms for term in each.split(",")] for terms in (descriptors, without or []))
-    found, theirs = Wish(predictor, wanted, unwanted).ranked(file, column, top)
+    wanted, unwanted = _words(descriptors), _words(without)
+    character = Character(_words(note), _words(strength), _words(pleasantness))
+    found, theirs = Wish(predictor, wanted, unwanted, character, Request(dilution, ratings)).ranked(file, column, top)
     avoided = f"; without {', '.join(unwanted)}" if unwanted else ""
     say(f"With {', '.join(wanted)}{avoided}")
     notify(predictor)
-    shown = [*theirs[:4], *(own_name(name, theirs) for name in ("score", "odors"))]
+    ours = ["score", "character", "odors"] if predictor.card.perception else ["score", "odors"]
+    shown = [*theirs[:4], *(own_name(name, theirs) for name in ours)]
     emit(found if output else found.select(shown), output)
 
 
@@ -115,6 +132,10 @@ def export(file: Annotated[Path, typer.Argument(help="Such as model.odor.")], mo
     with writing(file, (".odor", ".safetensors")) as partial:
         partial.write_bytes(open_model(model, None).model.to_bytes())
     say(f"Wrote {file} ({file.stat().st_size / 1e6:.0f} MB).")
+
+
+def _words(given: list[str] | None) -> list[str]:
+    return [word.strip() for each in given or [] for word in each.split(",")]
 
 
 def _protect(source: Path | None, output: Path | None) -> None:

@@ -9,7 +9,8 @@ import pyarrow as pa
 from odor_pipeline.cli.output import plain, say, terminal
 from odor_pipeline.errors import OdorError
 from odor_pipeline.progress import console
-from odor_pipeline.serving.card import STARTER_NOTICE
+from odor_pipeline.serving import wording
+from odor_pipeline.serving.perceived import Request
 from odor_pipeline.serving.predictor import Predictor
 from odor_pipeline.serving.screening import own_name, profile, separated
 from odor_pipeline.tables.write import write_tables
@@ -20,9 +21,8 @@ def is_page(output: Path | None) -> bool:
 
 
 def notify(predictor: Predictor) -> None:
-    notice = STARTER_NOTICE if predictor.card.starter else predictor.kind.notice
-    if notice:
-        say(f"note: this model was {notice}")
+    if predictor.notice:
+        say(f"note: this model {predictor.notice}")
 
 
 class _Tally:
@@ -46,7 +46,12 @@ class _Tally:
 
 
 def deliver(
-    predictor: Predictor, results: Iterable[pa.Table], theirs: list[str], output: Path | None, strict: bool
+    predictor: Predictor,
+    results: Iterable[pa.Table],
+    theirs: list[str],
+    request: Request,
+    output: Path | None,
+    strict: bool,
 ) -> None:
     """Show or write the results, and fail if every row was rejected or, with `strict`, any."""
     tally, to_file = _Tally(strict), output is not None and str(output) != "-"
@@ -63,11 +68,11 @@ def deliver(
     notify(predictor)
     if output is None:
         for own, ours in separated(counted(), theirs):
-            _show(own, ours, predictor.descriptors)
+            _show(own, ours, predictor.descriptors, request.dilution)
     elif is_page(output):
         from odor_pipeline.reports.cards import write_cards
 
-        write_cards(predictor, separated(counted(), theirs), output)
+        write_cards(predictor, separated(counted(), theirs), request.dilution, output)
     else:
         write_tables(counted(), output)
     if tally.fails():
@@ -76,7 +81,7 @@ def deliver(
         say(str(tally))
 
 
-def _show(own: dict[str, Any], ours: dict[str, Any], descriptors: list[str]) -> None:
+def _show(own: dict[str, Any], ours: dict[str, Any], descriptors: list[str], dilution: float) -> None:
     screen = terminal()
     title = dict.fromkeys(filter(None, map(plain, [*list(own.values())[:3], ours.get("canonical_smiles")])))
     screen.print("  ".join(title)[:200], style="bold")
@@ -84,9 +89,15 @@ def _show(own: dict[str, Any], ours: dict[str, Any], descriptors: list[str]) -> 
         return screen.print(f"  rejected: {plain(ours['reason'])}\n", style="red")
     if ours.get("taken_for"):
         screen.print(f"  taken for {plain(ours['taken_for'])}, from {plain(ours['taken_from'])}", style="dim")
+    if headline := wording.headline(ours, dilution):
+        screen.print(f"  {headline}", style="bold cyan")
     for name, p, called in profile(ours, descriptors):
         screen.print(f"  {plain(name):<15}{p:5.2f} {'█' * round(30 * p)}", style="green" if called else "dim")
     screen.print(f"  odors: {plain(ours['odors']) or 'none passes its threshold'}")
+    if rated := wording.top_ratings(ours):
+        screen.print(f"  a panel's ratings, of 5: {', '.join(f'{word} {rating:.1f}' for word, rating in rated)}")
+    for name, figure in wording.figures(ours):
+        screen.print(f"  {name:<19}{figure}", style="dim")
     if "known" in ours:
         name = plain(ours["nearest_name"] or ours["nearest_smiles"])
         how = f"known, as {name}" if ours["known"] else f"nearest known: {name} ({ours['nearest_similarity']:.2f})"

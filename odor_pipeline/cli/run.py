@@ -19,7 +19,7 @@ app = typer.Typer()
 
 ON_STARTER = (
     "The published sources cannot be reached, so this home uses the embedded, model-labelled `starter` set. "
-    "Spectra, QCM and the benchmarks are skipped. The first run that reaches the sources replaces it."
+    "Perception, spectra, QCM and the benchmarks are skipped. The first run that reaches the sources replaces it."
 )
 
 
@@ -136,7 +136,7 @@ def _announce(launch: "Launcher", done: "Overruling") -> None:
     say(f"Serving {done.decision.model_version}.")
     if done.set_aside:
         say(f"Set aside {', '.join(done.set_aside)}, which came since; `odor accept` takes files back.")
-    launch.show_served("structure" if done.decision.input == "structure" else "spectrum")
+    launch.show_served(done.decision.experiment)
 
 
 def _run_experiments(launch: "Launcher", names: list[str]) -> None:
@@ -146,6 +146,9 @@ def _run_experiments(launch: "Launcher", names: list[str]) -> None:
     if done := [name for name in names if name not in failures]:
         scores = Warehouse(launch.home).rows("FROM leaderboard WHERE experiment IN (SELECT unnest(?::TEXT[]))", done)
         emit(scores, None)
+        if perceiving := [row["experiment"] for row in scores if row["kind"] == "perception"]:
+            query = "SELECT * EXCLUDE (samples) FROM metrics WHERE experiment IN (SELECT unnest(?::TEXT[]))"
+            emit(Warehouse(launch.home).rows(query, perceiving), None)
         _summarise(launch, [])
     if failures:
         raise OdorError(

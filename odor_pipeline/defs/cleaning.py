@@ -1,11 +1,12 @@
-"""Stage 2: data sets of molecules and their odor descriptors."""
+"""Stage 2: data sets of molecules and their odor descriptors, ratings and measurements."""
 
 import dagster as dg
 
-from odor_pipeline.defs.options import SERVED_MODEL, options
+from odor_pipeline.defs.options import PERCEPTION, SERVED_MODEL, options
 from odor_pipeline.defs.resources import Results, WarehouseResource
-from odor_pipeline.defs.sources import CATALOGUES, inbox, raw_goodscents, raw_leffingwell, raw_openpom
+from odor_pipeline.defs.sources import CATALOGUES, OBSERVED, inbox, raw_goodscents, raw_leffingwell, raw_openpom
 from odor_pipeline.steps import cleaning
+from odor_pipeline.steps import observations as observed
 
 
 @dg.asset(group_name="cleaning", deps=[raw_goodscents, raw_leffingwell], **options(cleaning.gslf))
@@ -38,6 +39,14 @@ def curated(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> 
     and it grows with the inbox.
     """
     yield from warehouse.materialize(context, cleaning.curated)
+
+
+@dg.asset(group_name="cleaning", deps=[*OBSERVED, inbox], **options(observed.observations, PERCEPTION))
+def observations(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    """One row is a rating or measurement of a molecule, with its unit, concentration and source. The perception model
+    trains on these, the inbox's among them.
+    """
+    yield from warehouse.materialize(context, observed.observations)
 
 
 BENCHMARKS = [gslf, openpom, leffingwell]

@@ -3,7 +3,7 @@
 import dagster as dg
 
 from odor_pipeline.defs import training
-from odor_pipeline.defs.options import BASELINE, LAST, OTHER_BASELINE, OTHER_SERVED, SERVED_MODEL, options
+from odor_pipeline.defs.options import BASELINE, LAST, OTHER_BASELINE, OTHER_SERVED, PERCEPTION, SERVED_MODEL, options
 from odor_pipeline.defs.partitions import PARTITIONS
 from odor_pipeline.defs.resources import Results, WarehouseResource
 from odor_pipeline.errors import OdorError
@@ -31,6 +31,14 @@ def qcm_scores(context: dg.AssetExecutionContext, warehouse: WarehouseResource) 
     yield from warehouse.materialize(context, experiments.qcm_scores)
 
 
+@dg.asset(group_name="evaluation", deps=["perception_model"], **options(experiments.perception_scores, PERCEPTION))
+def perception_scores(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    """The perception model's held-out scores for each quantity, and how often its intervals held. Its version is a
+    prediction's `perception_version`.
+    """
+    yield from warehouse.materialize(context, experiments.perception_scores)
+
+
 @dg.asset(group_name="evaluation", deps=["routine_models"], **options(experiments.routine_scores))
 def routine_scores(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
     """The held-out scores of the experiments that `settings.yaml` lists."""
@@ -55,13 +63,21 @@ def benchmark_scores(context: dg.AssetExecutionContext, warehouse: WarehouseReso
     **options(experiments.curated_scores),
 )
 def curated_scores(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
-    """One partition is the held-out scores of an experiment on `curated`."""
+    """One partition is the held-out scores of an experiment on `curated` or `observations`."""
     yield from warehouse.materialize(context, experiments.curated_scores)
 
 
 @dg.asset(
     group_name="evaluation",
-    deps=[structure_scores, spectrum_scores, qcm_scores, routine_scores, benchmark_scores, curated_scores],
+    deps=[
+        structure_scores,
+        spectrum_scores,
+        qcm_scores,
+        perception_scores,
+        routine_scores,
+        benchmark_scores,
+        curated_scores,
+    ],
     **options(comparison.leaderboard, LAST),
 )
 def leaderboard(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:

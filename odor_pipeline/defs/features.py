@@ -2,8 +2,8 @@
 
 import dagster as dg
 
-from odor_pipeline.defs.cleaning import BENCHMARKS, curated, gslf
-from odor_pipeline.defs.options import OTHER_SERVED, SERVED_MODEL, options
+from odor_pipeline.defs.cleaning import BENCHMARKS, curated, gslf, observations
+from odor_pipeline.defs.options import OTHER_SERVED, PERCEPTION, SERVED_MODEL, options
 from odor_pipeline.defs.resources import Results, WarehouseResource
 from odor_pipeline.defs.sources import inbox, raw_massbank, raw_qcm
 from odor_pipeline.steps import features
@@ -47,6 +47,12 @@ def curated_mordred(context: dg.AssetExecutionContext, warehouse: WarehouseResou
     Mordred is a hundred times slower than mol-hume, and only the comparison of representations needs it here.
     """
     yield from warehouse.materialize(context, features.curated_mordred)
+
+
+@dg.asset(group_name="features", deps=[observations], **options(features.observed_features, PERCEPTION))
+def observed_features(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    """One row is a molecule of `observations`. The view `features` has its descriptors and Morgan counts."""
+    yield from warehouse.materialize(context, features.observed_features)
 
 
 @dg.asset(group_name="features", deps=BENCHMARKS, **options(features.benchmark_hume))

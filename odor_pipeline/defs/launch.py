@@ -25,7 +25,7 @@ from odor_pipeline.parallel import parallel_map
 from odor_pipeline.promotion.served_files import SERVING_ASSETS
 from odor_pipeline.steps.experiments import inputs_of
 from odor_pipeline.steps.pipeline import probed, standing_results
-from odor_pipeline.steps.state import ASSETS, POOLS, Place, State
+from odor_pipeline.steps.state import ASSETS, POOLS, State
 
 CODE_LOCATION = "odor_pipeline.defs.definitions"
 MIN_FREE = 10**7  # bytes; with less, Dagster may fail even to record that a step has failed
@@ -76,9 +76,10 @@ class Launcher:
             _raise(self._run(selector, jobs.refresh.name, selector.outdated({LEADERBOARD})))
         return failures
 
-    def show_served(self, kind: Place) -> None:
+    def show_served(self, experiment: str) -> None:
         """Have the view `served` and the web UI show the user's decision. Nothing is trained."""
         selector = self._selector(State(self.home))
+        kind = selector.state.place_of(experiment)
         stages = ASSETS[kind]
         is_stored = all(standing_results(selector.state, asset) is not None for asset in stages)
         assets = {SERVING_ASSETS[kind], *stages} if is_stored else {SERVING_ASSETS[kind]}

@@ -1,6 +1,7 @@
 """What an asset's page shows of its results."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import dagster as dg
 import pandas as pd
@@ -8,9 +9,12 @@ import pandas as pd
 from odor_pipeline.steps.execution import Outcome
 from odor_pipeline.warehouse import schema
 from odor_pipeline.warehouse.artifact import fingerprint
-from odor_pipeline.warehouse.keys import TRAINING
-from odor_pipeline.warehouse.models import is_model, training_version
+from odor_pipeline.warehouse.keys import EVALUATION, TRAINING
+from odor_pipeline.warehouse.models import training_version
 from odor_pipeline.warehouse.store import Entry, Warehouse
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 Metadata = dict[str, dg.MetadataValue | int | float | str]
 
@@ -32,7 +36,7 @@ def describe(warehouse: Warehouse, outcomes: Sequence[Outcome], table: str | Non
     for outcome in outcomes:
         entry = outcome.entry
         own: Metadata = {name: value for name, value in entry.summary.figures.items() if value is not None}
-        if is_model(entry):
+        if entry.asset == EVALUATION and entry.config["kind"] != "study":
             own = _scores_and_curves(warehouse, entry) | own
         elif entry.asset == TRAINING and len(learning := warehouse.table("learning_curves", entry.version)):
             own = {"curves": _curves(learning, None)} | own
@@ -54,19 +58,29 @@ def describe(warehouse: Warehouse, outcomes: Sequence[Outcome], table: str | Non
 
 
 def _curves(learning: pd.DataFrame, reliability: pd.DataFrame | None) -> dg.MetadataValue:
-    from odor_pipeline.reports import accuracy, drawing
+    from odor_pipeline.reports import accuracy
 
-    return dg.MetadataValue.md(f"![Curves]({drawing.data_uri(accuracy.curves(learning, reliability), dpi=70)})")
+    return _picture(accuracy.curves(learning, reliability))
+
+
+def _picture(figure: "Figure") -> dg.MetadataValue:
+    from odor_pipeline.reports import drawing
+
+    return dg.MetadataValue.md(f"![Curves]({drawing.data_uri(figure, dpi=70)})")
 
 
 def _scores_and_curves(warehouse: Warehouse, evaluation: Entry) -> Metadata:
     scores = warehouse.table("metrics", evaluation.version)[["metric", "value", "low", "high"]]
-    main = scores[scores.metric.isin(MAIN_METRICS)].round(4).to_dict("records")
-    learning = warehouse.table("learning_curves", training_version(evaluation))
-    return {
-        "accuracy": dg.MetadataValue.table([dg.TableRecord(row) for row in main], _schema_of(list(scores))),
-        "curves": _curves(learning, warehouse.table("reliability", evaluation.version)),
-    }
+    if evaluation.config["kind"] == "perception":
+        from odor_pipeline.reports import perception
+
+        curves = _picture(perception.agreement(warehouse.table("estimates", training_version(evaluation))))
+    else:
+        scores = scores[scores.metric.isin(MAIN_METRICS)]
+        learning = warehouse.table("learning_curves", training_version(evaluation))
+        curves = _curves(learning, warehouse.table("reliability", evaluation.version))
+    rows = [dg.TableRecord(row) for row in scores.dropna().round(4).to_dict("records")]
+    return {"accuracy": dg.MetadataValue.table(rows, _schema_of(list(scores))), "curves": curves}
 
 
 def _schema_of(columns: list[str]) -> dg.TableSchema:

@@ -23,7 +23,7 @@ Results = Iterator[dg.MaterializeResult | dg.AssetCheckResult]
 
 REFUSAL_TAG = "odor/ended_by_refusal"
 _SPOKEN = {"molecules", "descriptors", "records", "spectra", "vectors", "files", "computed"}
-_SPOKEN |= {"macro_auroc", "micro_auroc"}
+_SPOKEN |= {"macro_auroc", "micro_auroc", "mean_score"}
 
 
 class HomeResource(dg.ConfigurableResource):

@@ -3,7 +3,7 @@
 import dagster as dg
 
 from odor_pipeline.defs import evaluation, sources
-from odor_pipeline.defs.options import OTHER_SERVED, SERVED_MODEL, options
+from odor_pipeline.defs.options import OTHER_SERVED, PERCEPTION, SERVED_MODEL, options
 from odor_pipeline.defs.resources import Results, WarehouseResource
 from odor_pipeline.steps import serving
 
@@ -21,6 +21,18 @@ def served_model(context: dg.AssetExecutionContext, warehouse: WarehouseResource
     served file also holds the names, the inbox's among them.
     """
     yield from warehouse.materialize(context, serving.served_model)
+
+
+@dg.asset(
+    group_name="serving",
+    deps=["perception_model", evaluation.perception_scores, served_model],
+    **options(serving.served_perception, PERCEPTION),
+)
+def served_perception(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    """The perception model in the served model's file. A retrained one takes its place only if it does about as well
+    as the best before it, and on each quantity as one that was given no ratings from the inbox.
+    """
+    yield from warehouse.materialize(context, serving.served_perception)
 
 
 @dg.asset(

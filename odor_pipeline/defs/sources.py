@@ -2,10 +2,10 @@
 
 import dagster as dg
 
-from odor_pipeline.defs.options import OTHER_SERVED, SERVED_MODEL, options
+from odor_pipeline.defs.options import OTHER_SERVED, PERCEPTION, SERVED_MODEL, options
 from odor_pipeline.defs.resources import Results, WarehouseResource
 from odor_pipeline.sources.download import SOURCES
-from odor_pipeline.steps import sources
+from odor_pipeline.steps import observations, sources
 
 
 def _credited(text: str, source: str) -> str:
@@ -68,6 +68,92 @@ def raw_qcm(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> 
 
 @dg.asset(
     group_name="sources",
+    description=_credited("One row is 49 subjects' mean rating of a molecule at a dilution.", "dream2015"),
+    **options(observations.raw_dream2015, PERCEPTION),
+)
+def raw_dream2015(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    yield from warehouse.materialize(context, observations.raw_dream2015)
+
+
+@dg.asset(
+    group_name="sources",
+    description=_credited("One row is a trained panel's mean rating of a molecule at a dilution.", "dream2025"),
+    **options(observations.raw_dream2025, PERCEPTION),
+)
+def raw_dream2025(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    yield from warehouse.materialize(context, observations.raw_dream2025)
+
+
+@dg.asset(
+    group_name="sources",
+    description=_credited("One row is a vapor pressure.", "physprop"),
+    **options(observations.raw_physprop, PERCEPTION),
+)
+def raw_physprop(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    yield from warehouse.materialize(context, observations.raw_physprop)
+
+
+@dg.asset(
+    group_name="sources",
+    description=_credited("One row is an odor threshold in water.", "li"),
+    **options(observations.raw_li, PERCEPTION),
+)
+def raw_li(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    yield from warehouse.materialize(context, observations.raw_li)
+
+
+@dg.asset(
+    group_name="sources",
+    description=_credited("One row is an odor threshold in air.", "abraham"),
+    **options(observations.raw_abraham, PERCEPTION),
+)
+def raw_abraham(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    yield from warehouse.materialize(context, observations.raw_abraham)
+
+
+@dg.asset(
+    group_name="sources",
+    description=_credited("One row is whether a molecule has an odor.", "mayhew"),
+    **options(observations.raw_mayhew, PERCEPTION),
+)
+def raw_mayhew(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    yield from warehouse.materialize(context, observations.raw_mayhew)
+
+
+@dg.asset(
+    group_name="sources",
+    description=_credited(
+        "One row is the ceiling or the midpoint of a curve of intensity against concentration.", "wakayama"
+    ),
+    **options(observations.raw_wakayama, PERCEPTION),
+)
+def raw_wakayama(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    yield from warehouse.materialize(context, observations.raw_wakayama)
+
+
+@dg.asset(
+    group_name="sources",
+    description=_credited("One row is how long a material lasts on a smelling strip.", "goodscents"),
+    **options(observations.raw_substantivity, PERCEPTION),
+)
+def raw_substantivity(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    yield from warehouse.materialize(context, observations.raw_substantivity)
+
+
+OBSERVED = [
+    raw_dream2015,
+    raw_dream2025,
+    raw_physprop,
+    raw_li,
+    raw_abraham,
+    raw_mayhew,
+    raw_wakayama,
+    raw_substantivity,
+]
+
+
+@dg.asset(
+    group_name="sources",
     deps=[raw_goodscents, raw_leffingwell, raw_arctander, raw_openpom],
     **options(sources.starter, SERVED_MODEL),
 )
@@ -91,7 +177,7 @@ def names(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Re
 
 @dg.asset(group_name="sources", deps=[*CATALOGUES, names], **options(sources.inbox, SERVED_MODEL))
 def inbox(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
-    """One row is a file of the user's labels, spectra, QCM measurements or names.
+    """One row is a file of the user's labels, ratings, spectra, QCM measurements or names.
 
     The catalogues say which words are descriptors. Files that a refusal has set aside are listed, and not read.
     """

@@ -3,7 +3,7 @@
 import dagster as dg
 
 from odor_pipeline.defs import analysis, cleaning, features, sources
-from odor_pipeline.defs.options import OTHER_SERVED, SERVED_MODEL, options
+from odor_pipeline.defs.options import OTHER_SERVED, PERCEPTION, SERVED_MODEL, options
 from odor_pipeline.defs.partitions import PARTITIONS, SPECS
 from odor_pipeline.defs.resources import Results, WarehouseResource
 from odor_pipeline.errors import OdorError
@@ -15,6 +15,7 @@ _USUAL_INPUTS: dict[Place, set[str]] = {
     "structure": {"curated", "curated_hume", "curated_fps"},
     "spectrum": {"curated", "curated_spectra", "raw_massbank"},
     "qcm": {"curated", "qcm_vectors"},
+    "perception": {"observations", "observed_features", "structure_model"},
     "routine": set(),
 }
 
@@ -56,12 +57,24 @@ def refreshed_models(state: State) -> list[dg.AssetsDefinition]:
         """A candidate for `odor predict --qcm` for each sensor array that has measured 40 labelled compounds."""
         yield from warehouse.materialize(context, experiments.qcm_models)
 
+    @dg.asset(
+        group_name="training",
+        deps=_inputs(state, "perception"),
+        **options(experiments.perception_model, PERCEPTION),
+    )
+    def perception_model(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+        """The candidate for intensity, pleasantness, ratings, thresholds and volatility: `perception-served`.
+
+        It learns from the structure model's held-out probabilities, and from descriptors.
+        """
+        yield from warehouse.materialize(context, experiments.perception_model)
+
     @dg.asset(group_name="training", deps=_inputs(state, "routine"), **options(experiments.routine_models))
     def routine_models(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
         """The other experiments that each refresh keeps up to date, by `settings.yaml`: by default, two studies."""
         yield from warehouse.materialize(context, experiments.routine_models)
 
-    return [structure_model, spectrum_model, qcm_models, routine_models]
+    return [structure_model, spectrum_model, qcm_models, perception_model, routine_models]
 
 
 @dg.asset(
@@ -96,6 +109,9 @@ def benchmark_models(context: dg.AssetExecutionContext, warehouse: WarehouseReso
     deps=[
         SPECS["curated"],
         cleaning.curated,
+        cleaning.observations,
+        features.observed_features,
+        "structure_model",
         features.curated_hume,
         features.curated_fps,
         features.curated_graphs,
@@ -112,8 +128,8 @@ def benchmark_models(context: dg.AssetExecutionContext, warehouse: WarehouseReso
     **options(experiments.curated_models),
 )
 def curated_models(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
-    """One partition is an experiment on `curated`: its model or SVMs, and their held-out predictions. It reads only
-    those of the inputs that its settings name.
+    """One partition is an experiment on `curated` or `observations`: its model or SVMs, and their held-out predictions.
+    It reads only those of the inputs that its settings name.
 
     Materialize all, on the whole graph, starts a backfill of every partition: hours for the built-in experiments. The
     job `refresh` starts none of them.

@@ -13,7 +13,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from odor_pipeline.errors import OdorError, unknown
-from odor_pipeline.experiments.definition import Experiment, ModelExperiment, Study
+from odor_pipeline.experiments.definition import KINDS, Experiment, ModelExperiment
 from odor_pipeline.yaml_files import documents
 
 BUILT_IN = Path(__file__).with_name("built_in")
@@ -102,9 +102,7 @@ def _read(file: str, content: bytes) -> Catalogue:
         if name in found.experiments:
             found.mistakes[name] = f"{file}: name: {name} is also defined in {file}"
         try:
-            found.experiments[name] = (Study if settings.get("kind") == "study" else ModelExperiment).model_validate(
-                settings
-            )
+            found.experiments[name] = KINDS.get(str(settings.get("kind")), ModelExperiment).model_validate(settings)
         except ValidationError as error:
             found.mistakes[name] = f"{file}: {described(error)}"
     return found if expanded else _unread(file, "it is empty")

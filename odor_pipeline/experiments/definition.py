@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from odor_pipeline.input_kinds import INPUT_KINDS
-from odor_pipeline.models.settings import Forest, Graph, Mlp, ModelSettings, Settings
+from odor_pipeline.models.settings import Forest, Graph, Mlp, ModelSettings, PerceptionSettings, Settings
 
 DatasetName = Literal["gslf", "openpom", "leffingwell", "curated", "starter"]
 BENCHMARKS = ("gslf", "openpom", "leffingwell")
@@ -110,7 +110,18 @@ class Study(Settings):
         return self
 
 
-Experiment = ModelExperiment | Study
+class PerceptionExperiment(PerceptionSettings):
+    """Test the perception model on the structure model's folds, or on one source's own test set."""
+
+    dataset: ClassVar[str] = "observations"
+    measurement: ClassVar[str] = "observations"  # which only the published sources have
+
+    kind: Literal["perception"]
+    split: Literal["folds", "dream2015", "physprop"] = "folds"
+
+
+Experiment = ModelExperiment | Study | PerceptionExperiment
+KINDS: dict[str, type[Experiment]] = {"model": ModelExperiment, "study": Study, "perception": PerceptionExperiment}
 
 
 def _require(holds: bool, otherwise: str) -> None:

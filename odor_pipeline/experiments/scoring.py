@@ -43,7 +43,7 @@ def score(name: str, experiment: ModelSettings, trained: Trained) -> dict[str, p
     about = {"kind": "model", "dataset": experiment.dataset, "split": split, "molecules": len(y)}
     tables = {
         "experiments": pd.DataFrame([about]),
-        "metrics": _metrics_table(resampled, single),
+        "metrics": metrics_table(resampled, single),
         "descriptor_metrics": pd.DataFrame(by_descriptor).assign(
             number=range(y.shape[1]),
             descriptor=data.descriptors,
@@ -60,8 +60,7 @@ def score(name: str, experiment: ModelSettings, trained: Trained) -> dict[str, p
 
 def card(name: str, experiment: ModelSettings, trained: Trained, scores: pd.DataFrame) -> Card:
     """`scores` is the table `metrics`."""
-    data, scores = trained.data, scores.dropna(subset="value")
-    scores = scores.astype(object).where(scores.notna(), None)
+    data = trained.data
     sources = [*data.sources, "massbank"] if experiment.input == "spectrum" else data.sources
     return Card(
         experiment=name,
@@ -71,13 +70,19 @@ def card(name: str, experiment: ModelSettings, trained: Trained, scores: pd.Data
         channels=data.channels,
         molecules=len(data.smiles),
         starter="starter" in sources,
-        credits=_credits(sources),
-        metrics={row.metric: Estimate(row.value, row.low, row.high) for row in scores.itertuples()},
+        credits=credits_for(sources),
+        metrics=estimates_in(scores),
         featurizers=data.featurizers,
     )
 
 
-def _metrics_table(resampled: dict[str, np.ndarray], single: dict[str, float]) -> pd.DataFrame:
+def estimates_in(scores: pd.DataFrame) -> dict[str, Estimate]:
+    scores = scores.dropna(subset="value")
+    scores = scores.astype(object).where(scores.notna(), None)
+    return {row.metric: Estimate(row.value, row.low, row.high) for row in scores.itertuples()}
+
+
+def metrics_table(resampled: dict[str, np.ndarray], single: dict[str, float]) -> pd.DataFrame:
     rows: list[tuple[object, ...]] = []
     for metric, values in resampled.items():
         samples = metrics.centred(values)
@@ -86,7 +91,7 @@ def _metrics_table(resampled: dict[str, np.ndarray], single: dict[str, float]) -
     return pd.DataFrame(rows, columns=["metric", "value", "low", "high", "samples"])
 
 
-def _credits(sources: list[str]) -> dict[str, str]:
+def credits_for(sources: list[str]) -> dict[str, str]:
     used = {source.removesuffix("_table") for source in sources}
     credits = {name: f"{each.credit}. Licence: {each.licence}." for name, each in SOURCES.items() if name in used}
     if "starter" in used:
@@ -95,7 +100,8 @@ def _credits(sources: list[str]) -> dict[str, str]:
 
 
 def _by_domain(trained: Trained) -> pd.DataFrame:
-    """Accuracy by a held-out molecule's similarity to its nearest training molecule, and by `in_domain`.
+    """Accuracy by a held-out molecule's similarity to its nearest training molecule, and by whether its
+    structure is in the domain.
 
     Molecules recorded as odorless are left out. Most are out of the domain, and they are so easy to call that they
     would hide how the model does on the smell of the others.

@@ -1,4 +1,4 @@
-"""Compare two models' held-out probabilities, descriptor by descriptor, on the pinned sources' labels.
+"""Compare two models' held-out predictions on the pinned sources' data, for each descriptor or quantity.
 
 A harm counts if it is large enough to matter, and far beyond its own noise, which paired resamples of skeletons give.
 """
@@ -9,10 +9,13 @@ import numpy as np
 import pandas as pd
 
 from odor_pipeline.evaluation import metrics
+from odor_pipeline.experiments import perception_scoring
 
 STANDARD_ERRORS = 5  # hundreds of harms are tested at each refresh, for years
+QUANTITY_STANDARD_ERRORS = 3  # and of quantities, ten
 MIN_LOSS_RISE = 0.1  # of a descriptor's log loss, as a share
 MIN_AUROC_FALL = 0.02  # of one descriptor
+MIN_ERROR_RISE = 0.03  # of a quantity's root mean squared error, as a share
 MIN_CALIBRATION_RISE = 0.02  # of the error above a probability of 0.1
 
 
@@ -23,10 +26,11 @@ class Harm:
     after: float
     standard_errors: float
     matters: bool
+    needed: float = STANDARD_ERRORS
 
     @property
     def counts(self) -> bool:
-        return self.matters and self.standard_errors > STANDARD_ERRORS
+        return self.matters and self.standard_errors > self.needed
 
     def __str__(self) -> str:
         return f"{self.what} went from {self.before:.3f} to {self.after:.3f}"
@@ -50,6 +54,17 @@ def harms(labels: pd.DataFrame, skeletons: np.ndarray, reference: pd.DataFrame, 
     old, new = (_calibration_error(y, p, weights) for p in (before, after))
     matters = new[0] > old[0] + MIN_CALIBRATION_RISE
     found.append(Harm("the calibration error", old[0], new[0], _standard_errors(new - old), matters))
+    return sorted(found, key=lambda harm: -harm.standard_errors)
+
+
+def harms_to_quantities(estimates: pd.DataFrame, reference: str) -> list[Harm]:
+    """Every change, the surest harm first. `reference` is the column of the other model's predictions."""
+    found = []
+    for each in perception_scoring.tested(estimates):
+        old, new = each.rmse(reference), each.rmse()
+        matters = new[0] > old[0] * (1 + MIN_ERROR_RISE)
+        what = f"the error of `{each.quantity.name}`"
+        found.append(Harm(what, old[0], new[0], _standard_errors(new - old), matters, QUANTITY_STANDARD_ERRORS))
     return sorted(found, key=lambda harm: -harm.standard_errors)
 
 

@@ -2,13 +2,10 @@
 
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
-from odor_pipeline.experiments.training import Trained
-from odor_pipeline.promotion.comparison import Harm, harms
+from odor_pipeline.promotion.baselines import Baseline
 from odor_pipeline.promotion.judging import Evidence
-from odor_pipeline.targets import TARGETS
 from odor_pipeline.warehouse.decisions import CHOSEN, Decision, served_stack
 from odor_pipeline.warehouse.models import is_starter
 from odor_pipeline.warehouse.store import Warehouse
@@ -17,7 +14,7 @@ STANDARD_ERRORS_ABOVE_CHANCE = 3
 
 
 def evidence_for(
-    warehouse: Warehouse, log: list[Decision], candidate: Decision, baseline: Trained | None, margin: float
+    warehouse: Warehouse, log: list[Decision], candidate: Decision, baseline: Baseline | None, margin: float
 ) -> Evidence:
     """`baseline` is the same experiment with no inbox; there is none for a data set that the inbox does not join."""
     stack = served_stack(log)
@@ -27,24 +24,18 @@ def evidence_for(
     if not baseline:
         return Evidence(margin, max(scores, default=None))
 
-    labels, skeletons = _table(baseline, baseline.held_out.y), np.array(baseline.data.skeletons)
-    predicted = _held_out(warehouse, candidate.model_version)
-
-    def harms_beside(reference: pd.DataFrame) -> list[Harm]:
-        found = [] if predicted.equals(reference) else harms(labels, skeletons, reference, predicted)
-        return [harm for harm in found if harm.counts]
-
-    found = harms_beside(_table(baseline, baseline.held_out.predicted))
+    found = [harm for harm in baseline.harms() if harm.counts]
     if any(each.decision == CHOSEN and each.basis == candidate.basis for each in stack):
         # What the user has put up with is not held against later models.
-        worsened = {harm.what for harm in harms_beside(_held_out(warehouse, stack[-1].model_version))}
+        worsened = {harm.what for harm in baseline.harms(stack[-1].model_version) if harm.counts}
         return Evidence(margin, max(scores, default=None), [str(harm) for harm in found if harm.what in worsened])
-    score = baseline.held_out.score(TARGETS[baseline.data.target], baseline.held_out.y)
+    score = baseline.score()
     evidence = Evidence(margin, max([*scores, score]), list(map(str, found)))
     if not found and candidate.score >= score - margin:
-        return replace(evidence, cause="settings") if has_new_settings else evidence
+        # The perception model's baseline shares its structure model too, so no file of ratings can be to blame.
+        return replace(evidence, cause="settings") if has_new_settings or candidate.input == "perception" else evidence
     # A spectrum model also learns from the inbox's labels, which are not among the files that it can blame.
-    return replace(evidence, cause="inbox") if candidate.input == "structure" else evidence
+    return evidence if candidate.input == "spectrum" else replace(evidence, cause="inbox")
 
 
 def why_no_better_than_chance(warehouse: Warehouse, version: str) -> str:
@@ -59,12 +50,3 @@ def why_no_better_than_chance(warehouse: Warehouse, version: str) -> str:
 def _has_other_settings(warehouse: Warehouse, served: Decision, candidate: Decision) -> bool:
     old, new = (warehouse.resolve(each.model_version) for each in (served, candidate))
     return old.config != new.config and not is_starter(warehouse, old)
-
-
-def _table(trained: Trained, values: np.ndarray) -> pd.DataFrame:
-    return pd.DataFrame(values, trained.data.smiles, trained.data.descriptors)
-
-
-def _held_out(warehouse: Warehouse, version: str) -> pd.DataFrame:
-    rows, descriptors = warehouse.table("held_out", version), warehouse.table("descriptor_metrics", version)
-    return pd.DataFrame(np.stack(rows.probabilities), rows.smiles.tolist(), descriptors.descriptor.tolist())

@@ -60,7 +60,8 @@ def judge(log: list[Decision], candidate: Decision, marks: Marks, evidence: Evid
     served = _served(log, candidate)
     scores = [*_scores_since_choice(served, candidate.basis), evidence.score_to_keep]
     best = max((score for score in scores if score is not None), default=None)
-    figures = f"held-out macro AUROC {candidate.score:.4f}"
+    metric = "mean score" if candidate.input == "perception" else "macro AUROC"
+    figures = f"held-out {metric} {candidate.score:.4f}"
     if best is not None:
         figures += f", against a best of {best:.4f} and a margin of {evidence.margin:g}"
     reasons = [figures, *evidence.harms[:MAX_NAMED]]

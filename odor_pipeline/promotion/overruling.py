@@ -19,6 +19,7 @@ from odor_pipeline.warehouse.decisions import (
     SET_ASIDE,
     Decision,
     decisions,
+    judged_as,
     marks_on_files,
     record,
     served_stack,
@@ -76,9 +77,11 @@ def accept(home: Home, names: list[str]) -> list[str]:
 
 
 def _judged_input(entry: Entry, reference: str) -> str:
-    if entry.config.get("input") != "structure" and entry.partition_key != JUDGED["spectrum"]:
-        raise OdorError(f"{reference} is not a model that predicts from structures, nor {JUDGED['spectrum']}")
-    return str(entry.config["input"])
+    kind = judged_as(entry.partition_key)
+    if kind == "structure" and entry.config.get("input") != "structure":
+        others = " or ".join(name for each, name in JUDGED.items() if each != "structure")
+        raise OdorError(f"{reference} is not a model that predicts descriptors from structures, nor {others}")
+    return kind
 
 
 def _meant(given: str, names: Iterable[str]) -> str:

@@ -5,12 +5,18 @@ from filelock import BaseFileLock
 from odor_pipeline.errors import OdorError
 from odor_pipeline.home import Home
 from odor_pipeline.serving.model_file import card_in
-from odor_pipeline.warehouse.connection import step_lock
+from odor_pipeline.warehouse.connection import lock, step_lock
+from odor_pipeline.warehouse.decisions import served_version
 from odor_pipeline.warehouse.keys import Key
-from odor_pipeline.warehouse.models import is_starter, names_version, stored_model
+from odor_pipeline.warehouse.models import is_starter, names_version, perception_for, stored_model
 from odor_pipeline.warehouse.store import Warehouse
 
-SERVING_ASSETS = {"structure": "served_model", "spectrum": "served_spectrum", "qcm": "served_qcm"}
+SERVING_ASSETS = {
+    "structure": "served_model",
+    "spectrum": "served_spectrum",
+    "qcm": "served_qcm",
+    "perception": "served_perception",
+}
 
 
 def serving_lock(home: Home, kind: str) -> BaseFileLock:
@@ -30,8 +36,23 @@ def refuse_starter_over_real(home: Home, version: str) -> None:
 
 
 def write_served(home: Home, name: str, version: str) -> None:
+    """The perception model is served in the structure model's file, so two steps take turns to write that."""
+    warehouse = Warehouse(home)
+    with lock(home.lock("served_files")):
+        if name == "perception":
+            name, version = "structure", served_version(warehouse, "structure")
+        if version and not _is_written(home, name, version):
+            home.folder("served")
+            stored_model(warehouse, warehouse.resolve(version)).save(home.served(name))
+
+
+def _is_written(home: Home, name: str, version: str) -> bool:
     card, warehouse = card_in(home.served(name)), Warehouse(home)
-    names = names_version(warehouse.current()) if name == "structure" else ""
-    if not card or (card.model_version, card.names_version) != (version, names):
-        home.folder("served")
-        stored_model(warehouse, warehouse.resolve(version)).save(home.served(name))
+    if not card or card.model_version != version:
+        return False
+    if name != "structure":
+        return True
+    return (card.names_version, card.perception) == (
+        names_version(warehouse.current()),
+        perception_for(warehouse, card),
+    )

@@ -15,6 +15,7 @@ from odor_pipeline.curation.vocabulary import trade_term
 from odor_pipeline.errors import OdorError
 from odor_pipeline.reports.drawing import data_uri, panels
 from odor_pipeline.reports.pages import write_page
+from odor_pipeline.serving import wording
 from odor_pipeline.serving.predictor import Predictor
 from odor_pipeline.serving.screening import profile
 from odor_pipeline.sources.columns import NAME
@@ -24,12 +25,14 @@ MAX_CARDS = 2000
 MAP_FAMILIES = ["fruity", "floral", "green", "woody", "sulfurous", "roasted", "fatty", "minty", "odorless", "musk"]
 
 
-def write_cards(predictor: Predictor, rows: Iterable[tuple[dict[str, Any], dict[str, Any]]], target: Path) -> None:
-    cards = [_card(own, ours, predictor.descriptors) for own, ours in islice(rows, MAX_CARDS + 1)]
+def write_cards(
+    predictor: Predictor, rows: Iterable[tuple[dict[str, Any], dict[str, Any]]], dilution: float, target: Path
+) -> None:
+    cards = [_card(own, ours, predictor.descriptors, dilution) for own, ours in islice(rows, MAX_CARDS + 1)]
     if len(cards) > MAX_CARDS:
         raise OdorError(f"a page holds at most {MAX_CARDS:,} cards; write a table, or shortlist with `odor find`")
     places = {str(n): (card["map_x"], card["map_y"]) for n, card in enumerate(cards, 1) if card.get("map_x")}
-    about = {"credits": predictor.card.credits, "starter": predictor.card.starter}
+    about = {"credits": predictor.card.all_credits, "starter": predictor.card.starter, "notice": predictor.notice}
     picture = data_uri(odor_map(predictor, places)) if places else None
     version = predictor.card.model_version
     write_page("cards.html", target, title="Predicted odors", cards=cards, map=picture, version=version, **about)
@@ -54,13 +57,15 @@ def odor_map(predictor: Predictor, places: dict[str, tuple[float, float]]) -> Fi
     return figure
 
 
-def _card(own: dict[str, Any], ours: dict[str, Any], descriptors: list[str]) -> dict[str, Any]:
+def _card(own: dict[str, Any], ours: dict[str, Any], descriptors: list[str], dilution: float) -> dict[str, Any]:
     given = {name: text(value) for name, value in own.items() if text(value)}
     titled = next((name for name in given if key(name) in NAME), next(iter(given), ""))
     card = {name: value for name, value in ours.items() if not name.startswith(("p_", "embedding_"))}
     card |= {"title": given.pop(titled, ""), "details": ", ".join(f"{name}: {value}" for name, value in given.items())}
     if not ours["reason"]:
         card |= {"profile": profile(ours, descriptors), "drawing": _drawing(ours.get("canonical_smiles"))}
+        card |= {"headline": wording.headline(ours, dilution), "figures": wording.figures(ours)}
+        card["rated"] = wording.top_ratings(ours)
     return card
 
 

@@ -25,6 +25,17 @@ class Origin(BaseModel):
     files: dict[str, str]  # of a source or the inbox: name to SHA-256
 
 
+class PerceptionCard(BaseModel):
+    experiment: str
+    words: list[str]  # the structure model's descriptors that it reads
+    molecules: int
+    credits: dict[str, str]
+    featurizers: dict[str, Signature]
+    metrics: dict[str, Estimate] = {}  # these two are known once it is scored
+    training_version: str = ""
+    version: str = ""  # and this once it is stored
+
+
 class Card(BaseModel):
     experiment: str
     settings: ModelSettings
@@ -36,6 +47,11 @@ class Card(BaseModel):
     credits: dict[str, str]  # by source
     metrics: dict[str, Estimate]
     featurizers: dict[str, Signature]
-    model_version: str = ""  # these three are known once it is stored
+    model_version: str = ""  # these four are known once it is stored
     names_version: str = ""
     lineage: dict[str, Origin] = {}
+    perception: PerceptionCard | None = None
+
+    @property
+    def all_credits(self) -> dict[str, str]:
+        return self.credits | (self.perception.credits if self.perception else {})

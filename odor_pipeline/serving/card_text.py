@@ -2,7 +2,8 @@
 
 from odor_pipeline.models.settings import ModelSettings
 from odor_pipeline.serving import domain
-from odor_pipeline.serving.card import STARTER_NOTICE, Card
+from odor_pipeline.serving.card import STARTER_NOTICE, Card, Estimate
+from odor_pipeline.serving.perceived import NO_FIGURES
 
 
 def model_card(card: Card) -> str:
@@ -16,7 +17,7 @@ def model_card(card: Card) -> str:
         "",
         "## Data and licences",
         "",
-        *(f"- {name}: {credit}" for name, credit in card.credits.items()),
+        *(f"- {name}: {credit}" for name, credit in card.all_credits.items()),
         "",
         f"This model was {STARTER_NOTICE}."
         if card.starter
@@ -24,20 +25,40 @@ def model_card(card: Card) -> str:
         "",
         f"## Held-out accuracy ({settings.split} split)",
         "",
-        "| Metric | Value | 95% interval |",
-        "|---|---|---|",
-        *(
-            f"| {name} | {value:.4f} | {'' if low is None else f'{low:.4f} to {high:.4f}'} |"
-            for name, (value, low, high) in card.metrics.items()
-        ),
+        *_scores(card.metrics),
+        *_perception(card),
         "",
         "## Limits",
         "",
         "- A probability is the chance that a catalogue would record the word. It is not an intensity.",
-        "- Concentration, impurities and safety are not modelled.",
+        "- Impurities and safety are not modelled.",
         *(f"- {limit}" for limit in _limits(settings)),
     ]
     return "\n".join(lines) + "\n"
+
+
+def _scores(metrics: dict[str, Estimate]) -> list[str]:
+    rows = [
+        f"| {name} | {value:.4f} | {'' if low is None else f'{low:.4f} to {high:.4f}'} |"
+        for name, (value, low, high) in metrics.items()
+    ]
+    return ["| Metric | Value | 95% interval |", "|---|---|---|", *rows]
+
+
+def _perception(card: Card) -> list[str]:
+    if card.settings.input != "structure":
+        return []
+    heading = ["", "## What a person smells", ""]
+    if not card.perception:
+        return [*heading, f"This model {NO_FIGURES}."]
+    return [
+        *heading,
+        f"Experiment `{card.perception.experiment}`, version {card.perception.version}, learned from ratings and "
+        f"measurements of {card.perception.molecules:,} molecules. A `coverage` is the share of held-out values that "
+        "fell inside their 90% intervals.",
+        "",
+        *_scores(card.perception.metrics),
+    ]
 
 
 def _limits(settings: ModelSettings) -> list[str]:
@@ -51,8 +72,7 @@ def _limits(settings: ModelSettings) -> list[str]:
         stereo = "It cannot tell stereoisomers apart."
     return [
         stereo,
-        f"`in_domain` is false below a similarity of {domain.MIN_SIMILARITY} to the nearest known odorant, above "
-        f"{domain.MAX_HEAVY_ATOMS} heavy atoms or {domain.MAX_DONORS} hydrogen-bond donors, "
-        "and for metals and mixtures.",
+        f"`in_domain` is false below a similarity of {domain.MIN_SIMILARITY} to the nearest known odorant, for metals "
+        "and mixtures, and for what is predicted to be odorless or barely to evaporate.",
         "A salt or a mixture is read as one structure, which says little about a blend.",
     ]

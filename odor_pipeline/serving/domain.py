@@ -4,13 +4,10 @@ from typing import Any
 
 import numpy as np
 from rdkit import Chem
-from rdkit.Chem import rdMolDescriptors
 
 from odor_pipeline.models.similarity import Tanimoto
 
 MIN_SIMILARITY = 0.35
-MAX_HEAVY_ATOMS = 30  # larger molecules, and those with more hydrogens on N and O, barely evaporate
-MAX_DONORS = 3
 
 _OTHER_ELEMENT = Chem.MolFromSmarts("[!#1;!#6;!#7;!#8;!#16;!#9;!#17;!#35;!#53]")
 
@@ -33,8 +30,6 @@ def is_inside(found: list[str]) -> bool:
 def flags(smiles: str, molecule: Any, similarity: float) -> list[str]:
     tests = {
         "unlike any known odorant": similarity < MIN_SIMILARITY,
-        "too large": molecule.GetNumHeavyAtoms() > MAX_HEAVY_ATOMS,
-        "too polar": rdMolDescriptors.CalcNumLipinskiHBD(molecule) > MAX_DONORS,
         "metal or unusual element": molecule.HasSubstructMatch(_OTHER_ELEMENT),
     }
     return _composition(smiles, molecule) + [flag for flag, holds in tests.items() if holds]

@@ -1,7 +1,7 @@
 """Rank molecules by a wanted odor."""
 
-from collections.abc import Iterable, Sequence
-from contextlib import nullcontext
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,17 +9,57 @@ import pyarrow as pa
 
 from odor_pipeline.curation.vocabulary import trade_term
 from odor_pipeline.errors import OdorError, unknown
+from odor_pipeline.parallel import batched
+from odor_pipeline.serving import perceived
+from odor_pipeline.serving.perceived import Request
 from odor_pipeline.serving.predictor import Predictor
-from odor_pipeline.serving.screening import open_molecules, own_name, screen
+from odor_pipeline.serving.screening import BATCH, open_molecules, own_name, screen
 from odor_pipeline.tables.table import Row, Table
+
+_KNOWN_COLUMNS = ["name", "smiles", "recorded_odors"]
+
+
+@dataclass(frozen=True)
+class Character:
+    """The notes, strengths and pleasantnesses that will do. With none named, any will."""
+
+    notes: Sequence[str] = ()
+    strengths: Sequence[str] = ()
+    pleasantnesses: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        for what, words, allowed in [
+            ("note", self.notes, perceived.NOTES),
+            ("strength", self.strengths, perceived.STRENGTHS),
+            ("pleasantness", self.pleasantnesses, perceived.PLEASANTNESSES),
+        ]:
+            if strange := [word for word in words if word not in allowed]:
+                raise OdorError(f"a {what} is one of {', '.join(allowed)}; not {strange[0]!r}")
+
+    def __bool__(self) -> bool:
+        return bool(self.notes or self.strengths or self.pleasantnesses)
+
+    def allows(self, character: str | None) -> bool:
+        """`character` is a cell of that column."""
+        words = set((character or "").removesuffix(" note").split(", "))
+        return all(words & set(chosen) for chosen in (self.notes, self.strengths, self.pleasantnesses) if chosen)
 
 
 class Wish:
     """An odor to look for. A molecule's score is the probability of having all of `wanted` and none of `unwanted`,
     taking the descriptors as independent."""
 
-    def __init__(self, predictor: Predictor, wanted: Sequence[str], unwanted: Sequence[str]) -> None:
-        self.predictor = predictor
+    def __init__(
+        self,
+        predictor: Predictor,
+        wanted: Sequence[str],
+        unwanted: Sequence[str],
+        character: Character,
+        request: Request,
+    ) -> None:
+        self.predictor, self.character, self.request = predictor, character, request
+        if character and not predictor.card.perception:
+            raise OdorError(f"this model {perceived.NO_FIGURES}, and so cannot filter by them")
         self.wanted, self.unwanted = ([self._descriptor(term) for term in terms] for terms in (wanted, unwanted))
         if not self.wanted:
             raise OdorError("name at least one descriptor")
@@ -28,17 +68,23 @@ class Wish:
 
     def ranked(self, library: Any, column: str | None, top: int) -> tuple[pa.Table, list[str]]:
         """The best rows of a library or, with none, of the known molecules, and which columns are the library's own."""
-        opened = nullcontext(self._among_known(top)) if library is None else open_molecules(library, self.predictor)
-        with opened as table:
-            return self._best(screen(self.predictor, table, column), table.columns, top), table.columns
+        if library is None:
+            return self._best(self._among_known(top), _KNOWN_COLUMNS, top), _KNOWN_COLUMNS
+        with open_molecules(library, self.predictor) as table:
+            return self._best(screen(self.predictor, table, column, self.request), table.columns, top), table.columns
 
-    def _among_known(self, count: int) -> Table:
-        """The best training molecules. One that is recorded with an unwanted descriptor is left out."""
+    def _among_known(self, count: int) -> Iterator[pa.Table]:
+        """The best training molecules, until enough have the character. None has an unwanted word on record."""
         known, stored = self.predictor.known, self.predictor.model.arrays["known/probabilities"]
         order = np.argsort(-self._score(dict(zip(self.predictor.descriptors, stored.T.astype(float)))), kind="stable")
-        allowed = [i for i in order if not set(known["odors"][i].split("; ")) & set(self.unwanted)][:count]
-        rows = (Row(i, [known["name"][i], known["smiles"][i], known["odors"][i]]) for i in allowed)
-        return Table("known", ["name", "smiles", "recorded_odors"], rows, structure="smiles")
+        allowed = [i for i in order if not set(known["odors"][i].split("; ")) & set(self.unwanted)]
+        for some in batched(allowed, max(count, BATCH // 4) if self.character else count):
+            rows = (Row(i, [known["name"][i], known["smiles"][i], known["odors"][i]]) for i in some)
+            for table in screen(self.predictor, Table("known", _KNOWN_COLUMNS, rows), "smiles", self.request):
+                count -= int(self._allowed(table, _KNOWN_COLUMNS).sum())
+                yield table
+            if count <= 0:
+                return
 
     def _best(self, results: Iterable[pa.Table], theirs: list[str], count: int) -> pa.Table:
         """The top rows of a screening, with `score` after the user's columns. Only that many are ever held."""
@@ -46,10 +92,16 @@ class Wish:
         for table in results:
             p = {name: table[own_name(f"p_{name}", theirs)].to_numpy() for name in self.wanted + self.unwanted}
             scores = self._score(p)
-            kept.append(table.add_column(len(theirs), score, pa.array(scores.round(6))).filter(np.isfinite(scores)))
+            scored = table.add_column(len(theirs), score, pa.array(scores.round(6)))
+            kept.append(scored.filter(np.isfinite(scores) & self._allowed(table, theirs)))
             merged = pa.concat_tables(kept)
             kept = [merged.take(np.argsort(-merged[score].to_numpy(), kind="stable")[:count])]
         return kept[0]
+
+    def _allowed(self, table: pa.Table, theirs: list[str]) -> np.ndarray:
+        return np.array(
+            [self.character.allows(each) for each in table[own_name("character", theirs)].to_pylist()], bool
+        )
 
     def _score(self, p: dict[str, np.ndarray]) -> np.ndarray:
         return np.prod([p[name] for name in self.wanted] + [1 - p[name] for name in self.unwanted], axis=0)

@@ -20,5 +20,5 @@ def from_samples(predictor: Predictor, samples: list[Sample]) -> pa.Table:
     if not vectors:  # with every row rejected, a stand-in still gives the columns their types
         vectors = [np.ones(len(channels)) if channels else kind.probe()]
     prediction = predictor.ensemble(Inputs.of([kind.features(np.array(vectors))]))
-    table = predictor.table(prediction, reasons, {}, {"notice": pa.array([kind.notice] * len(vectors))})
+    table = predictor.table(prediction, reasons, {}, {}, odorous=np.full(len(vectors), np.nan))
     return table.add_column(0, "sample", pa.array([sample.name for sample in samples]))

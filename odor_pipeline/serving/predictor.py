@@ -11,16 +11,19 @@ from rdkit import Chem, rdBase
 from odor_pipeline.curation.structures import inchikey, skeleton
 from odor_pipeline.errors import OdorError
 from odor_pipeline.features.molecular import FEATURIZERS
-from odor_pipeline.features.signatures import agree
+from odor_pipeline.features.signatures import Signature, agree
 from odor_pipeline.input_kinds import INPUT_KINDS
 from odor_pipeline.models.ensemble import Ensemble, Prediction
-from odor_pipeline.models.inputs import Inputs, scoped, unpacked
+from odor_pipeline.models.inputs import Inputs, Matrix, scoped, unpacked
 from odor_pipeline.models.packing import from_array
 from odor_pipeline.models.similarity import Tanimoto
 from odor_pipeline.names.directory import Directory, Resolved
+from odor_pipeline.perception import blocks
+from odor_pipeline.perception.model import Perception
 from odor_pipeline.serving import domain
 from odor_pipeline.serving.card import STARTER_NOTICE
 from odor_pipeline.serving.model_file import ModelFile
+from odor_pipeline.serving.perceived import NO_FIGURES, Perceived, Request, odors
 from odor_pipeline.targets import TARGETS
 
 NEIGHBOURS = 3
@@ -48,15 +51,41 @@ class Predictor:
 
     @cached_property
     def ensemble(self) -> Ensemble:
-        """The model, once it is known that its inputs are still computed as they were in training."""
-        computed = self.kind.signatures(self.card.settings.features)
-        changed = [name for name, stored in self.card.featurizers.items() if not agree(stored, computed[name])]
+        self._check_features(self.card.featurizers)
+        return Ensemble(self.card.settings.members, self.model.arrays, TARGETS[self.card.target])
+
+    @cached_property
+    def perception(self) -> Perception | None:
+        if not self.card.perception:
+            return None
+        self._check_features(self.card.perception.featurizers)
+        return Perception(scoped(self.model.arrays, "perception"))
+
+    @cached_property
+    def features(self) -> list[str]:
+        """The representations that a structure model, its neighbours and its perception part read."""
+        return sorted({*self.card.settings.features, "morgan", *(blocks.FEATURES if self.card.perception else [])})
+
+    @cached_property
+    def _signatures(self) -> dict[str, Signature]:
+        return self.kind.signatures(self.features)
+
+    def _check_features(self, trained_on: dict[str, Signature]) -> None:
+        changed = [name for name, stored in trained_on.items() if not agree(stored, self._signatures[name])]
         if changed:
             raise OdorError(
                 f"model {self.card.model_version} was trained on another definition of {', '.join(changed)} than this "
                 "installation computes; retrain it with `odor run`, or use the release that made it"
             )
-        return Ensemble(self.card.settings.members, self.model.arrays, TARGETS[self.card.target])
+
+    @property
+    def notice(self) -> str:
+        """What the user must know of this model, to follow the words `this model`."""
+        if self.card.starter:
+            return f"was {STARTER_NOTICE}, and {NO_FIGURES}"
+        if self.kind.notice:
+            return f"was {self.kind.notice}"
+        return "" if self.card.perception else NO_FIGURES
 
     @cached_property
     def known(self) -> dict[str, list[Any]]:
@@ -84,7 +113,7 @@ class Predictor:
     def tanimoto(self) -> Tanimoto:
         return Tanimoto(unpacked(scoped(self.model.arrays, "known/morgan")))
 
-    def molecules(self, written: Sequence[str], problems: Sequence[str], embeddings: bool = False) -> pa.Table:
+    def molecules(self, written: Sequence[str], problems: Sequence[str], request: Request) -> pa.Table:
         """One row for each SMILES, InChI, name or CAS number. One with a problem is rejected unread."""
         resolved, reasons = [], list(problems)
         for row, each in enumerate(written):
@@ -95,38 +124,55 @@ class Predictor:
                 reasons[row] = str(error)
         resolved = resolved or [Resolved("C")]  # with every row rejected, a stand-in gives the columns their types
         smiles = [each.smiles for each in resolved]
-        features = self.card.settings.features
         with rdBase.BlockLogs():
             molecules = [Chem.MolFromSmiles(each) for each in smiles]
-            matrices = {n: FEATURIZERS[n].matrix(FEATURIZERS[n].compute(molecules)) for n in {*features, "morgan"}}
-        prediction = self.ensemble(Inputs.of([matrices[name] for name in features]))
-        details = self._chemistry(smiles, molecules, matrices["morgan"])
+            matrices = {name: FEATURIZERS[name].matrix(FEATURIZERS[name].compute(molecules)) for name in self.features}
+        prediction = self.ensemble(Inputs.of([matrices[name] for name in self.card.settings.features]))
+        perceived = self._perceived(matrices, prediction, request)
+        details = perceived.columns() | self._chemistry(smiles, molecules, matrices["morgan"], perceived)
         details["taken_for"] = pa.array([each.name for each in resolved], pa.string())
         details["taken_from"] = pa.array([each.sources for each in resolved], pa.string())
-        table = self.table(prediction, reasons, {"canonical_smiles": pa.array(smiles)}, details)
-        if embeddings:
+        table = self.table(prediction, reasons, {"canonical_smiles": pa.array(smiles)}, details, perceived.odorous)
+        extra = perceived.rating_columns() if request.ratings else {}
+        if request.embeddings:
             place = (prediction.embeddings - self.model.arrays["map/centre"]) @ self.model.arrays["map/axes"]
             names = ["map_x", "map_y", *(f"embedding_{i}" for i in range(prediction.embeddings.shape[1]))]
-            extra = _scattered(pa.table(_columns(np.hstack([place, prediction.embeddings])), names), reasons)
-            return pa.table(table.columns + extra.columns, table.column_names + names)
-        return table
+            extra |= dict(zip(names, _columns(np.hstack([place, prediction.embeddings]))))
+        if not extra:
+            return table
+        return pa.table(table.columns + _scattered(pa.table(extra), reasons).columns, [*table.column_names, *extra])
+
+    def _perceived(self, matrices: dict[str, Matrix], prediction: Prediction, request: Request) -> Perceived:
+        rows = len(prediction.values)
+        if not self.perception or not self.card.perception:
+            return Perceived({}, rows)
+        inputs = Inputs.of([matrices[name] for name in blocks.FEATURES])
+        probabilities = prediction.values[:, [self.descriptors.index(word) for word in self.card.perception.words]]
+        return Perceived(self.perception(inputs, probabilities, np.full(rows, request.dilution), request.rated), rows)
 
     def table(
-        self, prediction: Prediction, reasons: list[str], first: dict[str, Any], details: dict[str, Any]
+        self,
+        prediction: Prediction,
+        reasons: list[str],
+        first: dict[str, Any],
+        details: dict[str, Any],
+        odorous: np.ndarray,
     ) -> pa.Table:
         """The output's columns. The prediction has a row for each empty reason; the others get blanks."""
         p = prediction.values
         order = np.argsort(-p, axis=1)
         passed = np.take_along_axis(p >= self.model.arrays["calibration/thresholds"], order, 1)
         words = np.array(self.descriptors, object)
-        found = first | {"odors": pa.array(["; ".join(words[ranked[kept]]) for ranked, kept in zip(order, passed)])}
+        called = [words[ranked[kept]].tolist() for ranked, kept in zip(order, passed)]
+        found = first | {"odors": pa.array(list(map(odors, called, odorous)))}
         found |= details | {"spread": np.take_along_axis(prediction.spread, order[:, :5], 1).mean(1, float).round(3)}
         probabilities = dict(zip((f"p_{name}" for name in self.descriptors), _columns(p)))
         table = _scattered(pa.table(found | probabilities), reasons)
-        version = pa.array([self.card.model_version] * len(reasons))
-        table = table.add_column(len(found), "model_version", version)
-        if self.card.starter and "notice" not in found:
-            table = table.add_column(len(found), "notice", pa.array([STARTER_NOTICE] * len(reasons)))
+        about = {"notice": self.notice.removeprefix("was "), "model_version": self.card.model_version}
+        about["perception_version"] = self.card.perception.version if self.card.perception else ""
+        for name, text in reversed(about.items()):
+            if text:
+                table = table.add_column(len(found), name, pa.array([text] * len(reasons)))
         table = table.add_column(len(first), "reason", pa.array([reason or None for reason in reasons], pa.string()))
         return table.add_column(len(first), "status", pa.array(["rejected" if each else "ok" for each in reasons]))
 
@@ -139,9 +185,10 @@ class Predictor:
         isomers = self.by_skeleton.get(skeleton(inchikey(smiles)), [])
         return min(isomers, key=lambda i: len(self.known["smiles"][i]), default=None)  # the least specified
 
-    def _chemistry(self, smiles: list[str], molecules: list[Any], morgan: Any) -> dict[str, Any]:
+    def _chemistry(self, smiles: list[str], molecules: list[Any], morgan: Any, perceived: Perceived) -> dict[str, Any]:
         known, (positions, similarities) = self.known, domain.nearest(self.tanimoto, morgan, NEIGHBOURS)
         flags = list(map(domain.flags, smiles, molecules, similarities[:, 0]))
+        flags = [of_structure + of_smell for of_structure, of_smell in zip(flags, perceived.flags())]
         matches = list(map(self._known_as, smiles, molecules, similarities[:, 0]))
         for row, own in enumerate(matches):
             if own is not None and positions[row, 0] != own:  # it comes before others that are as near, or nearer

@@ -12,6 +12,7 @@ import pyarrow as pa
 from odor_pipeline.errors import OdorError
 from odor_pipeline.names.molecule_column import MoleculeColumn, expected, molecule_column
 from odor_pipeline.parallel import batched, parallel_map
+from odor_pipeline.serving.perceived import Request
 from odor_pipeline.serving.predictor import Predictor
 from odor_pipeline.tables.read import as_written, from_frame, read_table
 from odor_pipeline.tables.table import Row, Table
@@ -44,14 +45,12 @@ def open_molecules(molecules: Any, predictor: Predictor) -> Iterator[Table]:
         yield Table("the list", ["input"], iter(rows), structure="input")
 
 
-def screen(
-    predictor: Predictor, table: Table, column: str | None = None, embeddings: bool = False
-) -> Iterator[pa.Table]:
+def screen(predictor: Predictor, table: Table, column: str | None, request: Request) -> Iterator[pa.Table]:
     """One row for each row of the table, in order: its own columns, then the prediction's."""
     structures = molecule_column(table, predictor.directory, column)
     schema = pa.schema([(name, table.types.get(name, pa.string())) for name in table.columns])
     small = len(table.sample(BATCH + 1)) <= BATCH
-    task = partial(_screen_batch, predictor, schema, structures, embeddings)
+    task = partial(_screen_batch, predictor, schema, structures, request)
     return parallel_map(task, batched(table.rows, BATCH), local=small)
 
 
@@ -78,9 +77,9 @@ def profile(ours: dict[str, Any], descriptors: list[str], count: int = 8) -> lis
 
 
 def _screen_batch(
-    predictor: Predictor, schema: pa.Schema, structures: MoleculeColumn, embeddings: bool, rows: list[Row]
+    predictor: Predictor, schema: pa.Schema, structures: MoleculeColumn, request: Request, rows: list[Row]
 ) -> pa.Table:
-    ours = predictor.molecules([structures.of(row) for row in rows], [row.problem for row in rows], embeddings)
+    ours = predictor.molecules([structures.of(row) for row in rows], [row.problem for row in rows], request)
     theirs = [
         pa.array(map(as_text, cells) if field.type == pa.string() else cells, field.type)
         for field, cells in zip(schema, zip(*(row.cells for row in rows)))

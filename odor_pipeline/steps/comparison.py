@@ -11,7 +11,7 @@ from odor_pipeline.warehouse.artifact import Artifact
 from odor_pipeline.warehouse.keys import EVALUATION, Key
 from odor_pipeline.warehouse.summary import Summary
 
-SHOWN = ["macro_auroc", "macro_auprc", "micro_f1", "best_svm_f1"]
+SHOWN = ["macro_auroc", "macro_auprc", "micro_f1", "best_svm_f1", "mean_score"]
 
 
 class Entrants(BaseModel):

@@ -5,10 +5,18 @@ from collections.abc import Callable
 from odor_pipeline.code_versions import Code
 from odor_pipeline.errors import OdorError
 from odor_pipeline.experiments import scoring, training
-from odor_pipeline.experiments.definition import FEATURE_ASSETS, Experiment, ModelExperiment, Study
+from odor_pipeline.experiments.definition import (
+    FEATURE_ASSETS,
+    Experiment,
+    ModelExperiment,
+    PerceptionExperiment,
+    Study,
+)
 from odor_pipeline.models.settings import Graph, ModelSettings
+from odor_pipeline.perception.blocks import FEATURES
 from odor_pipeline.serving.card import Origin
 from odor_pipeline.serving.model_file import ModelFile
+from odor_pipeline.steps import perception
 from odor_pipeline.steps.materials import materials_for
 from odor_pipeline.steps.state import ASSETS, POOLS, Place, State, pool_of
 from odor_pipeline.steps.step import Given, Plan, Step
@@ -16,6 +24,9 @@ from odor_pipeline.targets import TARGETS
 from odor_pipeline.warehouse.artifact import Artifact
 from odor_pipeline.warehouse.keys import EVALUATION, TRAINING, Key
 from odor_pipeline.warehouse.summary import Figures, Summary
+
+# The structure model's version stands for the code of its own learners and features.
+_TRAINS_PERCEPTION = Code.of(perception.train, FAMILIES=[], FEATURIZERS=FEATURES, INPUT_KINDS=["structure"], PRESETS=[])
 
 
 def _train_model(given: Given[ModelExperiment]) -> Artifact:
@@ -59,7 +70,7 @@ def _evaluate_study(given: Given[Study]) -> Artifact:
     return Artifact(tables, Summary(figures, "; ".join(notes)))
 
 
-def representations_of(experiment: Experiment) -> list[str]:
+def representations_of(experiment: ModelExperiment | Study) -> list[str]:
     if isinstance(experiment, ModelExperiment) and experiment.input == "structure":
         return [*experiment.features, "morgan"]  # for neighbours
     return list(experiment.features)
@@ -67,6 +78,8 @@ def representations_of(experiment: Experiment) -> list[str]:
 
 def inputs_of(experiment: Experiment) -> list[str]:
     """The assets that its training reads."""
+    if isinstance(experiment, PerceptionExperiment):
+        return ["observations", "observed_features", *(["structure_model"] if experiment.catalogues else [])]
     pool = pool_of(experiment)
     inputs: list[str] = [experiment.dataset]
     inputs += sorted({f"{pool}_{FEATURE_ASSETS[each]}" for each in representations_of(experiment)})
@@ -85,6 +98,10 @@ def inputs_of(experiment: Experiment) -> list[str]:
 
 def training_plan(state: State, name: str) -> Plan:
     experiment = state.definition(name)
+    if isinstance(experiment, PerceptionExperiment):
+        return _perception_plan(state, name, experiment)
+    if state.place_of(name) == "perception":
+        raise OdorError(f"{name} must be of `kind: perception`")
     key, reads = Key(TRAINING, name), [Key(asset) for asset in inputs_of(experiment)]
     representations = representations_of(experiment)
     if isinstance(experiment, Study):
@@ -100,11 +117,23 @@ def training_plan(state: State, name: str) -> Plan:
     return Plan(key, _train_model, experiment, code, reads)
 
 
+def _perception_plan(state: State, name: str, experiment: PerceptionExperiment) -> Plan:
+    if state.place_of(name) == "perception" and experiment.split != "folds":
+        raise OdorError(f"{name} must have `split: folds`, since no other keeps a model to serve")
+    reads = [Key("observations"), Key("observed_features")]
+    if experiment.catalogues:
+        reads += [Key(TRAINING, each) for each in state.held_in("structure")]
+    return Plan(Key(TRAINING, name), perception.train, experiment, _TRAINS_PERCEPTION, reads)
+
+
 def evaluation_plan(state: State, name: str) -> Plan:
     """It takes the settings that the model was trained with, even if the file has been edited since."""
     key, reads = Key(EVALUATION, name), [Key(TRAINING, name)]
     trained = state.current.get(Key(TRAINING, name))
     settings = trained.config if trained else state.catalogue[name].model_dump(mode="json")
+    if settings["kind"] == "perception":
+        experiment = PerceptionExperiment.model_validate(settings)
+        return Plan(key, perception.evaluate, experiment, Code.of(perception.evaluate), reads)
     if settings["kind"] == "study":
         return Plan(key, _evaluate_study, Study.model_validate(settings), Code.of(_evaluate_study), reads)
     return Plan(key, _evaluate_model, ModelSettings.model_validate(settings), Code.of(_evaluate_model), reads)
@@ -121,12 +150,12 @@ def _plans(place: Place, plan: Callable[[State, str], Plan]) -> Callable[[State,
     return plans
 
 
-def _steps(place: Place, published: bool, inputs: list[str], studies: bool) -> tuple[Step, Step]:
+def _steps(place: Place, published: bool, inputs: list[str], any_kind: bool) -> tuple[Step, Step]:
     trains = [Code.of(_train_model, INPUT_KINDS=inputs, PRESETS=[])]
     evaluates = [Code.of(_evaluate_model)]
-    if studies:
-        trains.append(Code.of(_train_study))
-        evaluates.append(Code.of(_evaluate_study))
+    if any_kind:
+        trains += [Code.of(_train_study), _TRAINS_PERCEPTION]
+        evaluates += [Code.of(_evaluate_study), Code.of(perception.evaluate)]
     training_asset, evaluation_asset = ASSETS[place]
     return (
         Step(training_asset, _plans(place, training_plan), trains, published=published),
@@ -136,9 +165,14 @@ def _steps(place: Place, published: bool, inputs: list[str], studies: bool) -> t
 
 _ANY_INPUT = ["structure", "spectrum", "qcm"]
 
-structure_model, structure_scores = _steps("structure", published=False, inputs=["structure"], studies=False)
-spectrum_model, spectrum_scores = _steps("spectrum", published=True, inputs=["spectrum"], studies=False)
-qcm_models, qcm_scores = _steps("qcm", published=True, inputs=["qcm"], studies=False)
-routine_models, routine_scores = _steps("routine", published=False, inputs=_ANY_INPUT, studies=True)
-benchmark_models, benchmark_scores = _steps("benchmark", published=True, inputs=_ANY_INPUT, studies=True)
-curated_models, curated_scores = _steps("curated", published=False, inputs=_ANY_INPUT, studies=True)
+structure_model, structure_scores = _steps("structure", published=False, inputs=["structure"], any_kind=False)
+spectrum_model, spectrum_scores = _steps("spectrum", published=True, inputs=["spectrum"], any_kind=False)
+qcm_models, qcm_scores = _steps("qcm", published=True, inputs=["qcm"], any_kind=False)
+routine_models, routine_scores = _steps("routine", published=False, inputs=_ANY_INPUT, any_kind=True)
+benchmark_models, benchmark_scores = _steps("benchmark", published=True, inputs=_ANY_INPUT, any_kind=True)
+curated_models, curated_scores = _steps("curated", published=False, inputs=_ANY_INPUT, any_kind=True)
+
+perception_model = Step("perception_model", _plans("perception", training_plan), [_TRAINS_PERCEPTION], published=True)
+perception_scores = Step(
+    "perception_scores", _plans("perception", evaluation_plan), [Code.of(perception.evaluate)], published=True
+)

@@ -11,6 +11,7 @@ from odor_pipeline.experiments.definition import FINGERPRINTS
 from odor_pipeline.features import measurements
 from odor_pipeline.features.molecular import FEATURIZERS, Vectors, featurize
 from odor_pipeline.parallel import batched, parallel_map
+from odor_pipeline.perception import blocks
 from odor_pipeline.progress import track
 from odor_pipeline.steps.materials import cache_key
 from odor_pipeline.steps.step import Given, NoConfig, step
@@ -26,7 +27,7 @@ def _featurize(task: tuple[str, list[str]]) -> Vectors:
 def _featurized(given: Given[NoConfig], names: Sequence[str]) -> Artifact:
     """These representations of every molecule in the inputs. Only those that the cache lacks are computed."""
     measured = [*given.table("spectra").smiles, *given.table("qcm_vectors").labelled_as.dropna()]
-    smiles = sorted({*given.table("molecules").smiles, *measured})
+    smiles = sorted({*given.table("molecules").smiles, *given.table("observations").smiles.unique(), *measured})
     keys = {name: cache_key(name) for name in names}
     tasks = [
         (name, batch)
@@ -94,6 +95,11 @@ def benchmark_graphs(given: Given[NoConfig]) -> Artifact:
 @step("featurized", published=True, FEATURIZERS=["mordred"])
 def benchmark_mordred(given: Given[NoConfig]) -> Artifact:
     return _featurized(given, ["mordred"])
+
+
+@step("featurized", published=True, FEATURIZERS=blocks.FEATURES)
+def observed_features(given: Given[NoConfig]) -> Artifact:
+    return _featurized(given, blocks.FEATURES)
 
 
 def _mean_spectra(molecules: pd.DataFrame, records: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, Summary]:

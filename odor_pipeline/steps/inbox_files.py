@@ -1,4 +1,4 @@
-"""Read one of the user's files as the kind that its folder declares: labels, spectra, QCM measurements or names."""
+"""Read one of the user's files as the kind that its folder declares: labels, ratings, measurements or names."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from odor_pipeline.curation.dataset import INBOX
+from odor_pipeline.curation.observations import checked, rejects_of
 from odor_pipeline.curation.records import REJECT, with_structures
 from odor_pipeline.curation.vocabulary import trade_term
 from odor_pipeline.errors import OdorError
@@ -14,16 +15,16 @@ from odor_pipeline.features import measurements
 from odor_pipeline.names.directory import Directory
 from odor_pipeline.names.molecule_column import expected, molecule_column
 from odor_pipeline.names.own import read_names
-from odor_pipeline.sources import columns, labels, published, qcm, spectrum_records, spectrum_tables
+from odor_pipeline.sources import columns, labels, published, qcm, ratings, spectrum_records, spectrum_tables
 from odor_pipeline.sources.inbox import MAX_BYTES
 from odor_pipeline.tables.files import lines, unpacked
 from odor_pipeline.tables.read import read_table
 from odor_pipeline.tables.table import Row, Table, key, text
 
-FOLDERS = ("labels", "spectra", "qcm", "names")
-RESERVED = ("ratings", "blends")  # for kinds of file that nothing reads
-_DECLARE = "move it into labels/, spectra/, qcm/ or names/ in the inbox, to say what it holds"
-_OUR_COLUMNS = {"modelversion", "indomain", "nearestsimilarity", "nearestodors", "otherneighbours"}
+FOLDERS = ("labels", "ratings", "spectra", "qcm", "names")
+RESERVED = ("blends",)  # for kinds of file that nothing reads
+_DECLARE = "move it into labels/, ratings/, spectra/, qcm/ or names/ in the inbox, to say what it holds"
+_OUR_COLUMNS = {"modelversion", "indomain", "nearestsimilarity", "nearestodors", "otherneighbours", "intensitylow"}
 
 Found = dict[str, measurements.Kept]  # by the warehouse table that the rows go to
 
@@ -81,6 +82,8 @@ class Reader:
     def _table(self, table: Table, source: str, kind: str) -> Found:
         if kind == "names":
             return {"own_names": read_names(table, source, self.directory)}
+        if kind == "ratings":
+            return {"observed_records": self._observed_records(table, source)}
         rows, worded = table.sample(None), labels.word_columns(table)
         if kind == "labels":
             terms = labels.listed_terms(worded) if worded else self._flagged_terms(table)
@@ -99,11 +102,18 @@ class Reader:
             found["records"] = self._label_records(table, source, labelled, terms)
         return found
 
+    def _observed_records(self, table: Table, source: str) -> measurements.Kept:
+        records = ratings.from_table(table, source, molecule_column(table, self.directory).of, self.words)
+        records = with_structures(records, self.directory.resolve)
+        records["reason"] = records.problem.where(records.problem != "", records.reason)
+        records = checked(records)
+        return records[records.reason == ""], rejects_of(records)
+
     def _flagged_terms(self, table: Table) -> labels.TermReader:
         flagged = labels.flag_columns(table)
         for index in qcm.channel_columns(table):
             if index not in flagged and trade_term(table.columns[index]) in self.words:
-                raise OdorError(f"column {table.columns[index]!r} holds ratings; give each descriptor as 1 or 0")
+                raise OdorError(f"column {table.columns[index]!r} holds ratings; give 1 or 0, or move it into ratings/")
         if not flagged:
             listed = ", ".join(table.columns)[:300]
             raise OdorError(f"no column of descriptors (call it `odor`), and no 0/1 columns, among {listed}")

@@ -23,10 +23,10 @@ def materials_for(given: Given[BaseModel], name: str) -> Materials:
     dataset = Dataset(*(given.table(table, name) for table in Dataset.table_names()))
     if dataset.molecules.empty:
         raise OdorError(f"the data set {name} is empty; `starter` is dropped once the published sources are read")
-    return Materials(dataset, partial(_features, given), given.table)
+    return Materials(dataset, partial(features_of, given), given.table)
 
 
-def _features(given: Given[BaseModel], representation: str, smiles: list[str]) -> Matrix:
+def features_of(given: Given[BaseModel], representation: str, smiles: list[str]) -> Matrix:
     key = cache_key(representation)
     if key not in set(given.table("feature_sets").featurizer):
         raise OdorError(f"{given.key} needs its {representation} features up to date; run `odor run`")

@@ -10,6 +10,7 @@ from odor_pipeline.code_versions import Code
 from odor_pipeline.errors import OdorError
 from odor_pipeline.experiments.training import Trained
 from odor_pipeline.input_kinds import INPUT_KINDS
+from odor_pipeline.promotion.baselines import Baseline, OfDescriptors, OfQuantities
 from odor_pipeline.promotion.candidates import as_candidate
 from odor_pipeline.promotion.evidence import evidence_for, why_no_better_than_chance
 from odor_pipeline.promotion.judging import Verdict, is_undecided, judge
@@ -34,8 +35,8 @@ from odor_pipeline.warehouse.models import names_version
 from odor_pipeline.warehouse.store import Warehouse
 from odor_pipeline.warehouse.summary import Figures, Summary
 
-# Scores on fewer molecules vary more, and get a wider margin: spectra cover a quarter, and `starter` is a twentieth.
-SPECTRUM_LATITUDE, STARTER_LATITUDE = 2, 5
+# Scores on fewer molecules vary more, and get a wider margin.
+SPECTRUM_LATITUDE, PERCEPTION_LATITUDE, STARTER_LATITUDE = 2, 2, 5
 NOT_REFUSED = Check("not_refused", "The newest model was good enough to serve.")
 
 
@@ -63,11 +64,16 @@ def _reads(experiments: list[str]) -> list[Key]:
     return [Key(stage, name) for name in experiments for stage in (TRAINING, EVALUATION)]
 
 
-def _baseline(given: Given[Gate]) -> Trained | None:
+def _baseline(given: Given[Gate], candidate: str) -> Baseline | None:
+    warehouse = Warehouse(given.home)
+    if given.config.input == "perception":
+        return OfQuantities(warehouse, candidate)
     asset = f"{given.config.input}_baseline"
     if given.config.baseline == "stale":
         raise OdorError(f"{given.key} needs {asset} up to date to judge a new model; run `odor run`")
-    return Trained.from_bytes(given.blob(Key(asset))) if given.config.baseline == "ready" else None
+    if given.config.baseline == "none":
+        return None
+    return OfDescriptors(warehouse, candidate, Trained.from_bytes(given.blob(Key(asset))))
 
 
 def _promote(given: Given[Gate]) -> Artifact:
@@ -80,7 +86,8 @@ def _promote(given: Given[Gate]) -> Artifact:
     refuse_starter_over_real(given.home, candidate.model_version)
     verdict, marks = Verdict(None), marks_on_files(warehouse)
     if is_undecided(log, candidate, marks):
-        verdict = judge(log, candidate, marks, evidence_for(warehouse, log, candidate, _baseline(given), gate.margin))
+        baseline = _baseline(given, candidate.model_version)
+        verdict = judge(log, candidate, marks, evidence_for(warehouse, log, candidate, baseline, gate.margin))
     decision, is_new = verdict.decision, False
     if decision and (decision not in log[-1:] or verdict.set_aside):
         record(warehouse, decision, {SET_ASIDE: verdict.set_aside})
@@ -94,8 +101,8 @@ def _promote(given: Given[Gate]) -> Artifact:
     shown = decision or (log[-1] if is_on_show or not served else served[0])
     figures: Figures = {
         "model_version": served[0].model_version if served else None,
-        "served_macro_auroc": served[0].score if served else None,
-        "candidate_macro_auroc": shown.score,
+        "served_score": served[0].score if served else None,
+        "candidate_score": shown.score,
         "best_before": shown.best_before,
         "decision": shown.decision,
         "reason": shown.reason,
@@ -136,6 +143,24 @@ def _gate_plans(kind: Place) -> Callable[[State, str], list[Plan]]:
     return plans
 
 
+def _perception_plans(state: State, partition: str) -> list[Plan]:
+    (follows,) = state.held_in("perception")
+    card = card_in(state.home.served())
+    gate = Gate(
+        input="perception",
+        follows=follows,
+        baseline="ready",
+        margin=state.options.promotion_margin * PERCEPTION_LATITUDE,
+        decisions=len(state.decisions("perception")),
+        set_aside=list(still_set_aside(state.warehouse)) if state.current else [],
+        written=[card.perception.version] if card and card.perception else [],
+        names="",
+    )
+    return [
+        Plan(Key("served_perception"), _promote, gate, Code.of(_promote), [*_reads([follows]), Key("served_model")])
+    ]
+
+
 def _serve_instruments(given: Given[Instruments]) -> Artifact:
     """A refused model leaves the one before it served, if that beats chance itself."""
     home, warehouse, rows, refusals = given.home, Warehouse(given.home), [], []
@@ -166,6 +191,9 @@ def _instrument_plans(state: State, partition: str) -> list[Plan]:
 served_model = Step("served_model", _gate_plans("structure"), [Code.of(_promote)], checks=[NOT_REFUSED], acts=True)
 served_spectrum = Step(
     "served_spectrum", _gate_plans("spectrum"), [Code.of(_promote)], checks=[NOT_REFUSED], published=True, acts=True
+)
+served_perception = Step(
+    "served_perception", _perception_plans, [Code.of(_promote)], checks=[NOT_REFUSED], published=True, acts=True
 )
 served_qcm = Step(
     "served_qcm", _instrument_plans, [Code.of(_serve_instruments)], "served", [NOT_REFUSED], published=True, acts=True

@@ -31,7 +31,13 @@ from odor_pipeline.warehouse.summary import Figures, Summary
 SET_ASIDE_REASON = "set aside: the model trained with it was refused or rolled back; `odor accept` overrules this"
 NOTHING_REJECTED = Check("nothing_rejected", "Every file and row in the inbox was read.")
 
-_HOLDS = {"records": "labels", "spectrum_records": "spectra", "qcm_runs": "qcm", "own_names": "names"}
+_HOLDS = {
+    "records": "labels",
+    "spectrum_records": "spectra",
+    "qcm_runs": "qcm",
+    "own_names": "names",
+    "observed_records": "ratings",
+}
 
 
 class Pinned(BaseModel):
@@ -63,7 +69,7 @@ def pinned_records(given: Given[BaseModel]) -> pd.DataFrame:
     return records if len(records) else given.table("records", "starter")
 
 
-def _pinned(source: str) -> Callable[[State], Pinned]:
+def pinned(source: str) -> Callable[[State], Pinned]:
     return lambda state: Pinned(source=source, files=SOURCES[source].files, reached=state.online)
 
 
@@ -74,27 +80,27 @@ def _label_records(given: Given[Pinned], read: Callable[[published.Files], pd.Da
     return Artifact({"records": records}, Summary({"records": len(records)}))
 
 
-@step("records", _pinned("goodscents"), downloads=True)
+@step("records", pinned("goodscents"), downloads=True)
 def raw_goodscents(given: Given[Pinned]) -> Artifact:
     return _label_records(given, published.goodscents)
 
 
-@step("records", _pinned("leffingwell"), downloads=True)
+@step("records", pinned("leffingwell"), downloads=True)
 def raw_leffingwell(given: Given[Pinned]) -> Artifact:
     return _label_records(given, published.leffingwell)
 
 
-@step("records", _pinned("arctander"), downloads=True)
+@step("records", pinned("arctander"), downloads=True)
 def raw_arctander(given: Given[Pinned]) -> Artifact:
     return _label_records(given, published.arctander)
 
 
-@step("records", _pinned("openpom"), downloads=True)
+@step("records", pinned("openpom"), downloads=True)
 def raw_openpom(given: Given[Pinned]) -> Artifact:
     return _label_records(given, published.openpom)
 
 
-@step("spectrum_records", _pinned("massbank"), published=True, downloads=True)
+@step("spectrum_records", pinned("massbank"), published=True, downloads=True)
 def raw_massbank(given: Given[Pinned]) -> Artifact:
     files = fetch(SOURCES["massbank"], given.home).values()
     found = (each for content in files for each in spectrum_records.parse_records(content.decode().splitlines()))
@@ -104,7 +110,7 @@ def raw_massbank(given: Given[Pinned]) -> Artifact:
     return Artifact({"spectrum_records": kept, "rejects": rejects.assign(dataset="spectra")}, Summary(figures))
 
 
-@step("qcm_runs", _pinned("qcm"), published=True, downloads=True)
+@step("qcm_runs", pinned("qcm"), published=True, downloads=True)
 def raw_qcm(given: Given[Pinned]) -> Artifact:
     kept, rejects = measurements.run_records("qcm", qcm.published(fetch(SOURCES["qcm"], given.home)), Directory({}))
     return Artifact({"qcm_runs": kept, "rejects": rejects.assign(dataset="qcm")}, Summary({"runs": len(kept)}))

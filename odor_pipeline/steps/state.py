@@ -18,12 +18,13 @@ from odor_pipeline.warehouse.keys import TRAINING, Key
 from odor_pipeline.warehouse.store import Current, Warehouse
 
 # Each experiment is held by one pair of assets, for training and evaluation. The last two pairs are partitioned.
-Place = Literal["structure", "spectrum", "qcm", "routine", "benchmark", "curated"]
+Place = Literal["structure", "spectrum", "qcm", "perception", "routine", "benchmark", "curated"]
 POOLS: tuple[Place, ...] = ("benchmark", "curated")
 ASSETS: dict[Place, tuple[str, str]] = {
     "structure": ("structure_model", "structure_scores"),
     "spectrum": ("spectrum_model", "spectrum_scores"),
     "qcm": ("qcm_models", "qcm_scores"),
+    "perception": ("perception_model", "perception_scores"),
     "routine": ("routine_models", "routine_scores"),
     "benchmark": ("benchmark_models", "benchmark_scores"),
     "curated": ("curated_models", "curated_scores"),
@@ -93,6 +94,8 @@ class State:
         if place == "spectrum":
             wanted = JUDGED["spectrum"] in self.options.experiments or self.decisions("spectrum")
             return [JUDGED["spectrum"]] if wanted else []
+        if place == "perception":
+            return [JUDGED["perception"]]
         if place == "qcm":
             return list(self.qcm_experiments.values())
         names = self.options.experiments if place == "routine" else self.catalogue.experiments
@@ -113,7 +116,7 @@ class State:
         return experiment
 
     def place_of(self, name: str) -> Place:
-        served: tuple[Place, ...] = ("structure", "spectrum", "qcm")
+        served: tuple[Place, ...] = ("structure", "spectrum", "qcm", "perception")
         for place in served:
             if name in self.held_in(place):
                 return place

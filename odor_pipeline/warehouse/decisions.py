@@ -5,9 +5,9 @@ from dataclasses import astuple, dataclass, field
 
 from odor_pipeline.warehouse.store import Warehouse
 
-# The inputs whose models are judged, and the experiment that each follows by default. A QCM model has only to beat
-# chance, and is not in the log.
-JUDGED = {"structure": "predictor-curated", "spectrum": "predictor-spectra"}
+# The models that are judged, and the experiment that each follows by default. A QCM model has only to beat chance,
+# and is not in the log.
+JUDGED = {"structure": "predictor-curated", "spectrum": "predictor-spectra", "perception": "perception-served"}
 
 PROMOTED, REFUSED, CHOSEN, ROLLED_BACK = "promoted", "refused", "chosen", "rolled back"
 SET_ASIDE, ACCEPTED = "set aside", "accepted"  # of an inbox file
@@ -23,13 +23,18 @@ class Decision:
     score: float
     best_before: float | None
     basis: str  # scores compare only where this, a hash of the labels that they were scored on, is the same
-    files: Files  # the inbox's files of labels, or of spectra, that it was trained with
+    files: Files  # the inbox's files of labels, spectra or ratings that it was trained with
     reason: str
     newest: str  # the experiment's current version then, which differs if the user went back to an older one
 
     @property
     def input(self) -> str:
-        return "spectrum" if self.experiment == JUDGED["spectrum"] else "structure"
+        return judged_as(self.experiment)
+
+
+def judged_as(experiment: str) -> str:
+    """Only the structure model can follow another experiment than its own."""
+    return next((kind for kind, name in JUDGED.items() if name == experiment), "structure")
 
 
 def record(warehouse: Warehouse, decision: Decision | None, marked: dict[str, Files]) -> None:
@@ -86,6 +91,12 @@ def served_stack(log: list[Decision]) -> list[Decision]:
         if each.decision != REFUSED:
             stack = [*(earlier for earlier in stack if earlier.model_version != each.model_version), each]
     return stack
+
+
+def served_version(warehouse: Warehouse, kind: str) -> str:
+    """Nothing if no model of that kind has been served."""
+    stack = served_stack(decisions(warehouse, kind))
+    return stack[-1].model_version if stack else ""
 
 
 def served_versions(warehouse: Warehouse, count: int = 1) -> set[str]:

@@ -65,7 +65,16 @@ CREATE TABLE history.contradictions (
     version TEXT, position INT, source TEXT, record TEXT, smiles TEXT, descriptor TEXT, recorded_by TEXT);
 CREATE TABLE history.standings (
     version TEXT, position INT, experiment TEXT, state TEXT, dataset TEXT, split TEXT, macro_auroc DOUBLE,
-    macro_auprc DOUBLE, micro_f1 DOUBLE, best_svm_f1 DOUBLE);
+    macro_auprc DOUBLE, micro_f1 DOUBLE, best_svm_f1 DOUBLE, mean_score DOUBLE);
+CREATE TABLE history.observed_records (
+    version TEXT, position INT, source TEXT, record TEXT, input TEXT, quantity TEXT, value DOUBLE, unit TEXT,
+    concentration DOUBLE, test BOOLEAN, smiles TEXT, inchikey TEXT, reason TEXT);
+CREATE TABLE history.observations (
+    version TEXT, position INT, source TEXT, smiles TEXT, skeleton TEXT, quantity TEXT, value DOUBLE, unit TEXT,
+    concentration DOUBLE, records INT, test BOOLEAN);
+CREATE TABLE history.estimates (
+    version TEXT, position INT, experiment TEXT, item TEXT, cluster TEXT, quantity TEXT, concentration DOUBLE,
+    fold INT, value DOUBLE, predicted DOUBLE, low DOUBLE, high DOUBLE, without_inbox DOUBLE);
 """
 
 

@@ -5,8 +5,9 @@ from odor_pipeline.models.inputs import prefixed
 from odor_pipeline.models.packing import unpack
 from odor_pipeline.names.directory import Directory
 from odor_pipeline.names.own import with_own_names
-from odor_pipeline.serving.card import Origin
+from odor_pipeline.serving.card import Card, Origin, PerceptionCard
 from odor_pipeline.serving.model_file import ModelFile
+from odor_pipeline.warehouse.decisions import served_version
 from odor_pipeline.warehouse.keys import EVALUATION, TRAINING, Key
 from odor_pipeline.warehouse.store import Current, Entry, Warehouse
 
@@ -25,10 +26,23 @@ def names_version(current: Current) -> str:
     return "+".join(entry.version for entry in made_from if entry) if all(made_from) else ""
 
 
+def perception_card(warehouse: Warehouse, version: str) -> PerceptionCard:
+    return PerceptionCard.model_validate_json(warehouse.blob(version)).model_copy(update={"version": version})
+
+
+def perception_for(warehouse: Warehouse, card: Card) -> PerceptionCard | None:
+    """The served perception model goes with any structure model of real data that has the descriptors it reads."""
+    version = served_version(warehouse, "perception")
+    if not version or card.starter or card.settings.input != "structure":
+        return None
+    found = perception_card(warehouse, version)
+    return found if set(found.words) <= set(card.descriptors) else None
+
+
 def stored_model(warehouse: Warehouse, entry: Entry) -> ModelFile:
     """An evaluation's card and its training's arrays, with the versions and digests of all that they were made from."""
     if not is_model(entry):
-        raise OdorError(f"{entry.partition_key or entry.asset} is not a model")
+        raise OdorError(f"{entry.partition_key or entry.asset} is not a model that predicts descriptors")
     model = ModelFile.from_bytes(warehouse.blob(entry.version))
     model.card.model_version = entry.version
     model.card.lineage = {
@@ -44,8 +58,11 @@ def stored_model(warehouse: Warehouse, entry: Entry) -> ModelFile:
         own = warehouse.table("own_names", inbox), warehouse.table("records", inbox)
         model.arrays |= prefixed(with_own_names(Directory(unpack(warehouse.blob(names))), *own).arrays, "names")
         model.card.names_version = version
+    model.card.perception = perception_for(warehouse, model.card)
+    if model.card.perception:
+        model.arrays |= prefixed(unpack(warehouse.blob(model.card.perception.training_version)), "perception")
     return model
 
 
 def is_starter(warehouse: Warehouse, entry: Entry) -> bool:
-    return ModelFile.from_bytes(warehouse.blob(entry.version)).card.starter
+    return is_model(entry) and ModelFile.from_bytes(warehouse.blob(entry.version)).card.starter

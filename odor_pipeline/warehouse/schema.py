@@ -36,6 +36,22 @@ TABLES = {
     "identifiers": ("A name or CAS number of a molecule", "dataset TEXT, identifier TEXT, smiles TEXT"),
     "rejects": ("A record that was dropped", "source TEXT, record TEXT, input TEXT, reason TEXT, dataset TEXT"),
     "new_descriptors": ("A descriptor that only the inbox uses", "descriptor TEXT, molecules INT, learned BOOLEAN"),
+    "observed_records": (
+        "A rating or measurement, in its source's own unit",
+        "source TEXT, record TEXT, input TEXT, quantity TEXT, value DOUBLE, unit TEXT, concentration DOUBLE, "
+        "test BOOLEAN, smiles TEXT, inchikey TEXT, reason TEXT",
+    ),
+    "observations": (
+        "The mean of one source's records of a molecule, quantity and concentration, in the quantity's own unit",
+        "source TEXT, smiles TEXT, skeleton TEXT, quantity TEXT, value DOUBLE, unit TEXT, concentration DOUBLE, "
+        "records INT, test BOOLEAN",
+    ),
+    "estimates": (
+        "An item's observation, its held-out prediction and 90% interval, and that of a model with no inbox ratings; "
+        "a molecule's cluster, which resamples keep whole, is its skeleton",
+        "experiment TEXT, item TEXT, cluster TEXT, quantity TEXT, concentration DOUBLE, fold INT, value DOUBLE, "
+        "predicted DOUBLE, low DOUBLE, high DOUBLE, without_inbox DOUBLE",
+    ),
     "feature_sets": (
         "A representation and its column names",
         "representation TEXT, featurizer TEXT, layout TEXT, names TEXT[], digest TEXT",
@@ -115,7 +131,7 @@ TABLES = {
     "standings": (
         "An experiment's main scores, and whether they were up to date when the asset `leaderboard` was made",
         "experiment TEXT, state TEXT, dataset TEXT, split TEXT, macro_auroc DOUBLE, macro_auprc DOUBLE, "
-        "micro_f1 DOUBLE, best_svm_f1 DOUBLE",
+        "micro_f1 DOUBLE, best_svm_f1 DOUBLE, mean_score DOUBLE",
     ),
     "served": ("A model that `odor predict` uses", "input TEXT, experiment TEXT, model_version TEXT"),
 }
@@ -166,7 +182,8 @@ CREATE OR REPLACE VIEW predictions AS
 CREATE OR REPLACE VIEW leaderboard AS
     FROM experiments
     LEFT JOIN (PIVOT (SELECT experiment, metric, value FROM metrics)
-               ON metric IN ('macro_auroc', 'micro_auroc', 'macro_auprc', 'macro_f1', 'micro_f1', 'best_svm_f1')
+               ON metric IN ('macro_auroc', 'micro_auroc', 'macro_auprc', 'macro_f1', 'micro_f1', 'best_svm_f1',
+                             'mean_score')
                USING first(value))
     USING (experiment)
     ORDER BY kind, dataset, split, macro_auroc DESC, experiment;

@@ -60,7 +60,7 @@ def test_every_built_in_experiment_reads_only_what_its_asset_declares(tmp_path):
     graph, state = graph_of(tmp_path), State(Home(tmp_path))
     for name in state.catalogue.experiments:
         plan = experiments.training_plan(state, name)
-        assert {dg.AssetKey(key.asset) for key in plan.reads} <= graph.get(
+        assert {dg.AssetKey(state.asset_of(key)) for key in plan.reads} <= graph.get(
             dg.AssetKey(state.asset_of(plan.key))
         ).parent_keys
 

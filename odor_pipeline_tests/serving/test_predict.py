@@ -1,11 +1,13 @@
 import subprocess
 import sys
+from math import nan
 
 import pandas as pd
 import pytest
 
 import odor_pipeline
 from odor_pipeline import OdorError
+from odor_pipeline.serving.perceived import odors
 from odor_pipeline.serving.screening import BATCH
 from odor_pipeline_tests.support import CASES
 
@@ -66,6 +68,27 @@ def test_domain_flags_and_embeddings():
     assert [each.split(";")[0] for each in found["flags"][-2:]] == ["salt", "mixture"]
     assert found.filter(regex="^(embedding|map)_").notna().all(axis=None)
     assert found.notice.str.contains("starter").all()
+
+
+def test_the_starter_model_invents_no_figures():
+    found = odor_pipeline.predict("vanillin", ratings=True)
+    assert found[["character", "odorous", "intensity", "note", "r_vanilla"]].isna().all(axis=None)
+    assert "no figures for intensity" in found.notice.item()
+    with pytest.raises(OdorError, match="cannot filter"):
+        odor_pipeline.find("rose", note="top")
+
+
+@pytest.mark.parametrize(
+    ("called", "odorous", "shown"),
+    [
+        (["odorless", "sulfurous"], 0.9, "sulfurous"),
+        (["sweet"], 0.1, "odorless"),
+        (["odorless", "sweet"], nan, "odorless"),
+        (["sweet", "odorless"], nan, "sweet"),
+    ],
+)
+def test_odorless_never_stands_beside_an_odor(called, odorous, shown):
+    assert odors(called, odorous) == shown
 
 
 def test_known_goes_by_skeleton():
