@@ -16,6 +16,18 @@ medicinal cooling sharp chlorine alcoholic plastic ozone metallic"""
 DREAM_2015_WORDS = """bakery sweet fruit fish garlic spices cold sour burnt acid warm musky sweaty ammonia_urinous
 decayed wood grass flower chemical"""
 
+# The catalogues' descriptor for each of DREAM 2025's words that they write otherwise.
+NAMESAKES = {
+    "ammonia": "ammoniacal",
+    "brownspice": "spicy",
+    "fecal": "animal",
+    "garlic_onion": "alliaceous",
+    "grainy": "bready",
+    "mint": "minty",
+    "rubber": "rubbery",
+    "sharp": "pungent",
+}
+
 _SCALE = re.compile(r"([-+]?\d+(?:\.\d+)?)\s*(?:to|-|–|\.\.+|…)\s*([-+]?\d+(?:\.\d+)?)")
 
 
@@ -116,3 +128,6 @@ QUANTITIES = [
     WORDS_2015,
 ]
 BY_COLUMN = {column: quantity for quantity in QUANTITIES for column in quantity.columns}
+
+# Of two blends: 0 if people call them the same, and 1 if wholly different.
+DISTANCE = Quantity("distance", "0 to 1", "pommix", (0, 1), rated=True)

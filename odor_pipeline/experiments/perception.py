@@ -66,19 +66,20 @@ def train(name: str, problem: Problem) -> tuple[Arrays, pd.DataFrame]:
 
 
 def _fit(problem: Problem, fit: Fit) -> tuple[Arrays, pd.DataFrame]:
-    rows, experiment = problem.observations, problem.experiment
+    rows, experiment, words = problem.observations, problem.experiment, problem.catalogue.words
     if not fit.with_inbox:
         rows = rows[~rows.source.str.startswith(INBOX)]
     quantities = [each for each in QUANTITIES if each is not WORDS_2015 or experiment.split == "dream2015"]
     if fit.fold is None:
-        return fitting.fit(experiment, quantities, rows, problem.inputs, problem.catalogue.held_out), pd.DataFrame()
+        kept = fitting.fit(experiment, quantities, rows, problem.inputs, problem.catalogue.held_out, words)
+        return kept, pd.DataFrame()
 
     tested, probabilities = problem.tested, problem.catalogue.blind[fit.fold]
     if experiment.split == "folds":
         unseen = problem.catalogue.fold[rows.molecule] == fit.fold
     else:
         unseen = rows.skeleton.isin(tested.skeleton)  # from every source, and for every quantity
-    model = Perception(fitting.fit(experiment, quantities, rows[~unseen], problem.inputs, probabilities))
+    model = Perception(fitting.fit(experiment, quantities, rows[~unseen], problem.inputs, probabilities, words))
     return {}, _estimates(model, tested[tested.fold == fit.fold], problem.inputs, probabilities)
 
 

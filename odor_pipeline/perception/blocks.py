@@ -1,12 +1,14 @@
 """A molecule as the perception model sees it: a few blocks of numbers, each with its own notion of likeness."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 from scipy import sparse
 
 from odor_pipeline.models.inputs import Inputs, prefixed
 from odor_pipeline.models.target import Arrays
+from odor_pipeline.quantities import NAMESAKES, RATED_WORDS
 
 FEATURES = ["hume", "morgan"]
 SHAPE_COMPONENTS, WORD_COMPONENTS = 128, 48
@@ -22,10 +24,11 @@ class Blocks:
     shape: np.ndarray  # their principal components
     words: np.ndarray  # those of the square roots of the structure model's probabilities
     fragments: sparse.csr_array  # log(1 + Morgan counts)
+    namesakes: np.ndarray  # for each of the 51 rated words, the probability of the descriptor of that name, or 0
     earlier: np.ndarray  # the quantities that have been predicted so far, standardised
 
     def __getitem__(self, rows: np.ndarray) -> "Blocks":
-        return Blocks(self.additive[rows], self.shape[rows], self.words[rows], self.fragments[rows], self.earlier[rows])
+        return Blocks(*(getattr(self, each.name)[rows] for each in fields(self)))
 
     def __len__(self) -> int:
         return len(self.shape)
@@ -34,12 +37,15 @@ class Blocks:
         return replace(self, earlier=np.column_stack([self.earlier, standardised.astype(np.float32)]))
 
 
-def fit(inputs: Inputs, probabilities: np.ndarray) -> Arrays:
+def fit(inputs: Inputs, probabilities: np.ndarray, words: Sequence[str]) -> Arrays:
+    """`words` name the columns of the probabilities."""
+    namesakes = [NAMESAKES.get(word, word) for word in RATED_WORDS.split()]
     squashed = np.ma.masked_invalid(np.arcsinh(inputs.dense, dtype=float))
     spread = squashed.std(0).filled(0)
     columns = np.flatnonzero(spread > LEAST_SPREAD)
     arrays = {
         "columns": columns,
+        "namesakes": (np.array(words, str)[:, None] == np.array(namesakes)).astype(np.float32),
         "centre": squashed.mean(0).filled(0)[columns].astype(np.float32),
         "spread": spread[columns].astype(np.float32),
     }
@@ -54,6 +60,7 @@ def blocks_of(arrays: Arrays, inputs: Inputs, probabilities: np.ndarray) -> Bloc
         shape=(additive - arrays["shape/centre"]) @ arrays["shape/axes"],
         words=(np.sqrt(probabilities, dtype=np.float32) - arrays["words/centre"]) @ arrays["words/axes"],
         fragments=inputs.counts.log1p(),
+        namesakes=probabilities @ arrays["namesakes"],
         earlier=np.empty((len(inputs), 0), np.float32),
     )
 

@@ -1,11 +1,12 @@
 """Fit the perception model to observations."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor, GradientBoostingRegressor
+from sklearn.linear_model import LogisticRegression
 
 from odor_pipeline.models import trees
 from odor_pipeline.models.inputs import Inputs, prefixed, scoped
@@ -16,15 +17,26 @@ from odor_pipeline.perception import process_fitting
 from odor_pipeline.perception.blocks import Blocks
 from odor_pipeline.perception.model import (
     DOSE_INPUTS,
+    NAMESAKE_WEIGHT,
     TREES_SHARE,
     intensity_inputs,
     link,
+    logistic_inputs,
     relative_strength,
     tree_inputs,
 )
 from odor_pipeline.perception.process import LOG_DILUTIONS, Process
-from odor_pipeline.perception.process_fitting import Context, Readings
-from odor_pipeline.quantities import INTENSITY, ODOROUS, VAPOR_PRESSURE, Quantity
+from odor_pipeline.perception.process_fitting import Context, Fitted, Readings
+from odor_pipeline.quantities import INTENSITY, ODOROUS, QUANTITIES, RATINGS, VAPOR_PRESSURE, Quantity
+
+
+@dataclass(frozen=True)
+class Unrated:
+    """The part of a fit that no panel's rating has a hand in."""
+
+    arrays: Arrays
+    blocks: Blocks  # with the unrated quantities as if unseen
+    observations: pd.DataFrame  # with `molecule` a row of the blocks, and `skeleton` a number
 
 
 def fit(
@@ -33,32 +45,61 @@ def fit(
     observations: pd.DataFrame,
     inputs: Inputs,
     probabilities: np.ndarray,
+    words: Sequence[str],
 ) -> Arrays:
     """`observations.molecule` is a row of the inputs and the probabilities. No other row is looked at."""
+    unrated = fit_unrated(settings, observations, inputs, probabilities, words)
+    return with_rated(settings, [each for each in quantities if each.rated], unrated)
+
+
+def fit_unrated(
+    settings: PerceptionSettings,
+    observations: pd.DataFrame,
+    inputs: Inputs,
+    probabilities: np.ndarray,
+    words: Sequence[str],
+) -> Unrated:
     molecules, first, row = np.unique(observations.molecule, return_index=True, return_inverse=True)
     skeleton = pd.factorize(observations.skeleton, sort=True)[0]
     observations = observations.assign(molecule=row, skeleton=skeleton)
-    embedding = molecule_blocks.fit(inputs[molecules], probabilities[molecules])
+    embedding = molecule_blocks.fit(inputs[molecules], probabilities[molecules], words)
     blocks = molecule_blocks.blocks_of(embedding, inputs[molecules], probabilities[molecules])
 
     arrays = prefixed(embedding, "blocks")
-    for quantity in quantities:
-        readings = readings_of(observations, quantity, settings)
+    for quantity in QUANTITIES:
         if quantity is ODOROUS:
-            arrays |= prefixed(_odorous_trees(blocks, readings, settings), quantity.name)
-            continue
-        if quantity.rated and quantity is not INTENSITY:
-            readings = replace(readings, strength=_strengths(scoped(arrays, INTENSITY.name), blocks, readings))
-        names = _blocks_for(quantity, blocks)
-        part, left_out = process_fitting.fit(blocks, readings, names, quantity.rated, settings.seed)
-        if quantity in TREES_SHARE:
-            part |= _regression_trees(quantity, blocks, readings, settings)
-        if not quantity.rated:
+            part = _odorous_learners(blocks, readings_of(observations, quantity, settings), settings)
+        elif not quantity.rated:
+            readings = readings_of(observations, quantity, settings)
+            part, left_out = _learners(quantity, blocks, readings, settings)
             values = _as_if_unseen(part, blocks, skeleton[first], readings, left_out)
             part |= {"centre": np.array([values.mean()]), "spread": np.array([values.std()])}
             blocks = blocks.with_earlier((values - values.mean()) / values.std())
+        else:
+            continue
         arrays |= prefixed(part, quantity.name)
+    return Unrated(arrays, blocks, observations)
+
+
+def with_rated(settings: PerceptionSettings, quantities: Sequence[Quantity], unrated: Unrated) -> Arrays:
+    """Intensity comes first."""
+    arrays = dict(unrated.arrays)
+    for quantity in quantities:
+        readings = readings_of(unrated.observations, quantity, settings)
+        if quantity is not INTENSITY:
+            readings = replace(readings, strength=_strengths(scoped(arrays, INTENSITY.name), unrated.blocks, readings))
+        if quantity is RATINGS:
+            expected = NAMESAKE_WEIGHT * readings.strength[:, None] * unrated.blocks.namesakes[readings.molecule]
+            readings = replace(readings, y=readings.y - expected)
+        arrays |= prefixed(_learners(quantity, unrated.blocks, readings, settings).arrays, quantity.name)
     return arrays
+
+
+def _learners(quantity: Quantity, blocks: Blocks, readings: Readings, settings: PerceptionSettings) -> Fitted:
+    fitted = process_fitting.fit(blocks, readings, _blocks_for(quantity, blocks), quantity.rated, settings.seed)
+    if quantity in TREES_SHARE:
+        fitted.arrays.update(_regression_trees(quantity, blocks, readings, settings))
+    return fitted
 
 
 def readings_of(observations: pd.DataFrame, quantity: Quantity, settings: PerceptionSettings) -> Readings:
@@ -95,11 +136,14 @@ def _as_if_unseen(
     return np.where(np.isnan(measured), predicted, measured)
 
 
-def _odorous_trees(blocks: Blocks, readings: Readings, settings: PerceptionSettings) -> Arrays:
+def _odorous_learners(blocks: Blocks, readings: Readings, settings: PerceptionSettings) -> Arrays:
     forest = ExtraTreesClassifier(
         settings.trees, criterion="entropy", max_features=0.1, min_samples_leaf=2, random_state=settings.seed
     )
-    return trees.with_values(forest.fit(tree_inputs(blocks[readings.molecule], ODOROUS), readings.y[:, 0] >= 0.5))
+    own, smells = blocks[readings.molecule], readings.y[:, 0] >= 0.5
+    logistic = LogisticRegression(C=0.01, max_iter=500).fit(logistic_inputs(own), smells)
+    linear = {"coefficients": logistic.coef_[0], "intercept": logistic.intercept_}
+    return trees.with_values(forest.fit(tree_inputs(own, ODOROUS), smells)) | linear
 
 
 def _regression_trees(quantity: Quantity, blocks: Blocks, readings: Readings, settings: PerceptionSettings) -> Arrays:

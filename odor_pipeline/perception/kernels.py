@@ -26,7 +26,10 @@ class Matern:
         self.points = np.column_stack([-2 * scaled, np.ones(len(points), np.float32), (scaled**2).sum(1)])
 
     def __call__(self, blocks: Blocks) -> np.ndarray:
-        x = getattr(blocks, self.block) * self.scale
+        return self.of(getattr(blocks, self.block))
+
+    def of(self, rows: np.ndarray) -> np.ndarray:
+        x = rows * self.scale
         distance = np.column_stack([x, (x**2).sum(1), np.ones(len(x), np.float32)]) @ self.points.T
         np.sqrt(np.abs(distance, out=distance), out=distance)
         likeness = np.exp(-distance)
@@ -42,8 +45,11 @@ class Overlap:
         self.points, self.sizes = points.T.toarray(order="C"), points.power(2).sum(1)
 
     def __call__(self, blocks: Blocks) -> np.ndarray:
-        shared = blocks.fragments @ self.points
-        union = blocks.fragments.power(2).sum(1)[:, None] + self.sizes
+        return self.of(blocks.fragments)
+
+    def of(self, rows: sparse.csr_array) -> np.ndarray:
+        shared = rows @ self.points
+        union = rows.power(2).sum(1)[:, None] + self.sizes
         union -= shared
         shared /= union
         return shared

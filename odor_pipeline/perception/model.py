@@ -24,9 +24,10 @@ from odor_pipeline.quantities import (
 
 TILE = 128  # molecules at a time: the kernels stay in cache, and BLAS gives a row one result in any batch
 CHUNK = 8 * TILE  # and for scaling, which has a cost for each descriptor
-# The rest is the Gaussian process's.
-TREES_SHARE = {VAPOR_PRESSURE: 0.3, THRESHOLD_WATER: 0.4, THRESHOLD_AIR: 0.4, INTENSITY: 1 / 3}
+# The rest is the other learner's.
+TREES_SHARE = {VAPOR_PRESSURE: 0.3, THRESHOLD_WATER: 0.4, THRESHOLD_AIR: 0.4, ODOROUS: 0.7, INTENSITY: 1 / 3}
 ROOT_OFFSET = 0.02  # of the scale
+NAMESAKE_WEIGHT = 0.36  # what a sure descriptor adds to the root of its own word's rating; the process learns the rest
 USUAL_INTENSITY = 45
 FAINT = 0.4  # the chance of an odor below which ratings fade
 # What they fade to. Only those who smelled something gave the other ratings, so those do not fade.
@@ -97,9 +98,7 @@ class Perception:
         for quantity in QUANTITIES:
             part = self.parts[quantity.name]
             if quantity is ODOROUS:
-                found[quantity.name] = np.array(
-                    [trees.mean_value(part, tree_inputs(blocks, quantity))[:, None, None]] * 3
-                )
+                found[quantity.name] = np.array([chance_of_odor(part, blocks)[:, None, None]] * 3)
             elif not quantity.rated:
                 process = self.processes[quantity.name]
                 smooth, novelty = process.curves(blocks)
@@ -110,6 +109,8 @@ class Perception:
                 blocks = blocks.with_earlier((smooth[:, 0] - part["centre"]) / part["spread"])
             elif quantity in rated or quantity is INTENSITY:
                 curves = self.processes[quantity.name].curves(blocks, strength)
+                if quantity is RATINGS and strength is not None:
+                    curves.values[:] += NAMESAKE_WEIGHT * strength * blocks.namesakes[:, None]
                 found[quantity.name] = self._rating(quantity, blocks, curves, steps, found[ODOROUS.name][0])
                 strength = relative_strength(curves.values) if quantity is INTENSITY else strength
         return found
@@ -137,6 +138,18 @@ class Perception:
         """The trees have inputs for each dilution."""
         of_trees = np.column_stack([trees.mean_value(self.parts[quantity.name], x) for x in inputs])
         return smooth + TREES_SHARE[quantity] * (of_trees[:, :, None] - smooth)
+
+
+def chance_of_odor(arrays: Arrays, blocks: Blocks) -> np.ndarray:
+    """Trees, and a logistic regression, which goes on falling where there were few molecules to learn from."""
+    logits = logistic_inputs(blocks) @ arrays["coefficients"] + arrays["intercept"]
+    logistic = (1 + np.tanh(logits / 2)) / 2
+    return logistic + TREES_SHARE[ODOROUS] * (trees.mean_value(arrays, tree_inputs(blocks, ODOROUS)) - logistic)
+
+
+def logistic_inputs(blocks: Blocks) -> np.ndarray:
+    """The larger an input, the less its coefficient is held back."""
+    return np.hstack([4 * blocks.earlier, 5 * blocks.words, blocks.additive])
 
 
 def relative_strength(intensity: np.ndarray) -> np.ndarray:

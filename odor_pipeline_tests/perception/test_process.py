@@ -3,7 +3,7 @@ from scipy import sparse
 from sklearn.ensemble import ExtraTreesClassifier, GradientBoostingRegressor
 from sklearn.gaussian_process.kernels import Matern
 
-from odor_pipeline.models import trees
+from odor_pipeline.models import likelihood, trees
 from odor_pipeline.perception import kernels, process_fitting
 from odor_pipeline.perception.blocks import Blocks
 from odor_pipeline.perception.process import Process
@@ -11,7 +11,7 @@ from odor_pipeline.perception.process_fitting import Context, Readings
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(60, 4)).astype("f4")
-BLOCKS = Blocks(X, X, X, sparse.csr_array(np.abs(X)), X)
+BLOCKS = Blocks(X, X, X, sparse.csr_array(np.abs(X)), X, X)
 
 
 def test_the_kernel_is_scikit_learns():
@@ -21,7 +21,7 @@ def test_the_kernel_is_scikit_learns():
 
 def test_the_closed_form_leaves_a_skeleton_out_as_refitting_does():
     covariance, y, skeleton = Matern()(X) + 0.1 * np.eye(60), X[:, :2].astype(float), np.arange(60) % 20
-    _, errors = process_fitting._solved(covariance, y, skeleton)
+    _, errors = likelihood.solved(covariance, y, skeleton)
     own = skeleton == 7
     refitted = covariance[np.ix_(own, ~own)] @ np.linalg.solve(covariance[np.ix_(~own, ~own)], y[~own])
     np.testing.assert_allclose(errors[own], y[own] - refitted, atol=1e-8)
