@@ -39,6 +39,20 @@ NUMBERING = {
     "lot",
 }
 
+BLEND = [
+    "blend",
+    "mixture",
+    "accord",
+    "formula",
+    "recipe",
+    "trial",
+    "version",
+    "stimulus",
+    "sample",
+    "samplename",
+]  # the surest first
+AMOUNT = {"parts", "part", "partsper1000", "grams", "gram", "g", "mg", "kg", "weight", "wt", "ww", "amount", "qty"}
+AMOUNT |= {"quantity", "percent", "percentage", "pct", "share", "area", "peakarea", "areapct", "relativearea"}
 DILUTION = {"dilution", "concentration", "conc"}
 
 SCAN = {"scan", "scannumber", "scanno", "rt", "retentiontime"}
@@ -46,4 +60,4 @@ MZ = {"mz", "mass", "masstocharge"}
 INTENSITY = {"intensity", "int", "relint", "relativeintensity", "abundance", "relativeabundance", "counts", "height"}
 
 HEADER = STRUCTURE | CAS | {"name", "mz", "time", "times"}  # which no title or cell of data is called
-ALL = IDENTITY | DESCRIPTORS | TIME | REPLICATE | CHANNEL | INSTRUMENT | SAMPLE | DILUTION | MZ | INTENSITY
+ALL = IDENTITY | DESCRIPTORS | TIME | REPLICATE | CHANNEL | INSTRUMENT | SAMPLE | DILUTION | AMOUNT | MZ | INTENSITY

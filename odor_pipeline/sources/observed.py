@@ -30,8 +30,8 @@ def observations(**columns: object) -> pd.DataFrame:
 
 def dream2015(files: Files) -> pd.DataFrame:
     """Means over the subjects. One who smelled nothing gave an intensity of 0, and no other rating."""
-    listed = _table(files["data/dilution_leaderboard.txt"], "\t").set_index("oID").dilution
-    leaderboard = _table(files["data/LBs2.txt"], "\t").rename(columns={"#oID": "cid"})
+    listed = table_in(files["data/dilution_leaderboard.txt"], "\t").set_index("oID").dilution
+    leaderboard = table_in(files["data/LBs2.txt"], "\t").rename(columns={"#oID": "cid"})
     parts = [
         _subjects_means(files["data/TrainSet.txt"]).assign(part="train"),
         leaderboard.assign(dilution=leaderboard.cid.map(listed), part="leaderboard"),
@@ -45,7 +45,7 @@ def dream2015(files: Files) -> pd.DataFrame:
     return observations(
         source="dream2015",
         record=table.cid,
-        input=table.cid.map(_table(files["opc_python/hulab/all_smiles.csv"]).set_index("CID").smiles),
+        input=table.cid.map(table_in(files["opc_python/hulab/all_smiles.csv"]).set_index("CID").smiles),
         quantity=quantity,
         value=table.value,
         unit="0 to 100",
@@ -55,39 +55,47 @@ def dream2015(files: Files) -> pd.DataFrame:
 
 
 def _subjects_means(content: bytes) -> pd.DataFrame:
-    table = _table(content, "\t").rename(columns={"Compound Identifier": "cid", "Dilution": "dilution"})
+    table = table_in(content, "\t").rename(columns={"Compound Identifier": "cid", "Dilution": "dilution"})
     means = table.groupby(["cid", "dilution"]).mean(numeric_only=True).loc[:, "INTENSITY/STRENGTH":]
     return means.reset_index().melt(["cid", "dilution"], var_name="descriptor")
 
 
 def dream2025(files: Files) -> pd.DataFrame:
     """The single molecules. Where the two files overlap they agree, and only the first has intensity."""
-    stimuli = _table(files["data/Task1/TASK1_Stimulus_definition.csv"])
-    first = _table(files["Task2/Data/Task2_single_RATA.csv"])
-    second = _table(files["data/Task1/TASK1_training_All.csv"]).merge(stimuli, on="stimulus")
+    stimuli = table_in(files["data/Task1/TASK1_Stimulus_definition.csv"])
+    first = table_in(files["Task2/Data/Task2_single_RATA.csv"])
+    second = table_in(files["data/Task1/TASK1_training_All.csv"]).merge(stimuli, on="stimulus")
     singles = pd.concat([first, second]).drop_duplicates("stimulus")
-    table = singles.melt(["stimulus", "molecule", "dilution"], list(singles.loc[:, "Intensity":"Metallic"]))
-    words = table.variable.str.lower().str.replace(".", "_")
-    is_word = ~words.isin(["intensity", "pleasantness"])
+    table = dream2025_ratings(singles, ["stimulus", "molecule", "dilution"])
     return observations(
         source="dream2025",
         record=table.stimulus,
-        input=table.molecule.map(_table(files["Task2/Data/CID.csv"]).set_index("molecule").SMILES),
-        quantity=words.mask(is_word, "r_" + words),
+        input=table.molecule.map(table_in(files["Task2/Data/CID.csv"]).set_index("molecule").SMILES),
+        quantity=table.quantity,
         value=table.value,
-        unit=is_word.map({True: "0 to 5", False: "0 to 10"}),
+        unit=table.unit,
         concentration=table.dilution,
     )
 
 
+def dream2025_ratings(wide: pd.DataFrame, about: list[str]) -> pd.DataFrame:
+    """A row for each rating, with its `quantity`, `value` and `unit` beside the columns `about` its stimulus."""
+    table = wide.melt(about, list(wide.loc[:, "Intensity":"Metallic"]))
+    words = table.variable.str.lower().str.replace(".", "_")
+    is_word = ~words.isin(["intensity", "pleasantness"])
+    return table.assign(
+        quantity=words.mask(is_word, "r_" + words), unit=is_word.map({True: "0 to 5", False: "0 to 10"})
+    )
+
+
 def physprop(files: Files) -> pd.DataFrame:
-    table = _table(files["desalted_VP.csv"])
+    table = table_in(files["desalted_VP.csv"])
     found = _of("physprop", quantities.VAPOR_PRESSURE, table.SMILES, table.LogVP)
     return found.assign(test=table.Tr_1_Tst_0 == 0)
 
 
 def li(files: Files) -> pd.DataFrame:
-    table = _table(files["threshold_data.csv"])
+    table = table_in(files["threshold_data.csv"])
     return _of("li", quantities.THRESHOLD_WATER, table.SMILES, table.threshold, "mg/L")
 
 
@@ -98,7 +106,7 @@ def abraham(files: Files) -> pd.DataFrame:
 
 def mayhew(files: Files) -> pd.DataFrame:
     """Only its odor classes. Its vapor pressures mostly repeat PHYSPROP's, and some are far out."""
-    table = _table(files["behavior_1.csv"])
+    table = table_in(files["behavior_1.csv"])
     return _of("mayhew", quantities.ODOROUS, table.Stimulus, table["odor.class"].map({"Odor": 1, "Odorless": 0}))
 
 
@@ -112,10 +120,10 @@ def substantivity(files: Files) -> pd.DataFrame:
     """GoodScents' hours on a smelling strip. It repeats them on each of a material's descriptions."""
     hours, percent = "Substantivity (Hours)", "Substantivity Concentration %"
     table = (
-        _table(files["data_rw_odor.csv"])
+        table_in(files["data_rw_odor.csv"])
         .drop_duplicates(["TGSC ID", hours, percent])
-        .merge(_table(files["stimuli.csv"])[["TGSC ID", "CID"]].drop_duplicates(), on="TGSC ID", how="left")
-        .merge(_table(files["molecules.csv"]), on="CID", how="left")
+        .merge(table_in(files["stimuli.csv"])[["TGSC ID", "CID"]].drop_duplicates(), on="TGSC ID", how="left")
+        .merge(table_in(files["molecules.csv"]), on="CID", how="left")
         .set_index("TGSC ID")
     )
     return observations(
@@ -144,9 +152,9 @@ def _of(
 
 def _with_molecules(files: Files) -> pd.DataFrame:
     """Pyrfume's two tables, by PubChem CID."""
-    molecules = _table(files["molecules.csv"]).set_index("CID")
-    return _table(files["behavior.csv"]).set_index("Stimulus").join(molecules)
+    molecules = table_in(files["molecules.csv"]).set_index("CID")
+    return table_in(files["behavior.csv"]).set_index("Stimulus").join(molecules)
 
 
-def _table(content: bytes, separator: str = ",") -> pd.DataFrame:
+def table_in(content: bytes, separator: str = ",") -> pd.DataFrame:
     return pd.read_csv(BytesIO(content), sep=separator)

@@ -18,6 +18,9 @@ from odor_pipeline.tables.table import Row, Table, decimal_mark, key, number, te
 _QUANTITY = {"quantity", "attribute", "descriptor", "property"}
 _VALUE = {"value", "rating", "score", "mean"}
 _UNIT = {"scale", "unit", "units"}
+NO_VALUES = "no values"
+_SPREADS = {"sd", "std", "stdev", "se", "sem", "ci", "n", "min", "max"}
+_RANGE = re.compile(r"\d\s*(-|–|to)\s*\+?\d")
 _MISSING = {"", "-", "na", "n/a", "#n/a", "nan", "null"}
 
 # Headings that say what their numbers are, since they are those of our own output: the column, and its unit.
@@ -44,8 +47,17 @@ class Cell(NamedTuple):
     content: object
 
 
-def from_table(table: Table, source: str, molecule: Callable[[Row], str], words: Collection[str]) -> pd.DataFrame:
-    """A record for each value, with the `problem` that rejects it, if any. `words` are the catalogues' descriptors."""
+def from_table(
+    table: Table,
+    source: str,
+    molecule: Callable[[Row], str],
+    words: Collection[str],
+    dilution: Callable[[Row], float] | None = None,
+) -> pd.DataFrame:
+    """A record for each value, with the `problem` that rejects it, if any.
+
+    `words` are the catalogues' descriptors. Without `dilution`, that is read from its column.
+    """
     rows = table.sample(None)
     cells = {row.line: list(_cells(table, row, words)) for row in rows}
     found = [cell for each in cells.values() for cell in each]
@@ -53,13 +65,15 @@ def from_table(table: Table, source: str, molecule: Callable[[Row], str], words:
         listed = ", ".join(table.columns)[:200]
         raise OdorError(f"no ratings or measurements among {listed}; name columns like {_EXAMPLES}")
     _refuse_undeclared(table, found)
-    mark, dilution = decimal_mark([cell.content for cell in found]), dilution_reader(table)
+    if not dilution:
+        _require_dilutions(table, found)
+    mark, dilution = decimal_mark([cell.content for cell in found]), dilution or dilution_reader(table)
 
     records = []
     for row in rows:
         shared = OBSERVATION | {"source": source, "record": f"row {row.line}", "input": molecule(row)}
         if not cells[row.line]:
-            records.append(shared | {"problem": row.problem or "no values"})
+            records.append(shared | {"problem": row.problem or NO_VALUES})
         for cell in cells[row.line]:
             try:
                 column, unit = _meaning(cell)
@@ -87,7 +101,9 @@ def _holds_values(heading: str, words: Collection[str]) -> bool:
     name = key(heading)
     if name in columns.IDENTITY | columns.DILUTION:
         return False
-    has_scale = re.search(r"\d\s*(-|–|to)\s*\+?\d", _bracketed(heading))
+    if key(_after_brackets(heading)) in _SPREADS:
+        return False
+    has_scale = _RANGE.search(_bracketed(heading))
     return name in _OURS or name in _PLAIN or name in words or "threshold" in name or bool(has_scale)
 
 
@@ -96,16 +112,22 @@ def _bracketed(heading: str) -> str:
     return found[1].strip() if found else ""
 
 
+def _after_brackets(heading: str) -> str:
+    return re.sub(r"^[^)\]]*[)\]]?", "", heading).strip()
+
+
 def _meaning(cell: Cell) -> tuple[str, str]:
     """The cell's column among the quantities', and its unit or scale."""
     name = key(cell.heading)
+    if key(more := _after_brackets(cell.heading)) not in ("", "mean", "average", "avg", "at25c", "25c"):
+        raise OdorError(f"{more!r} may change what it means; end the heading with its scale or unit")
     if name in _OURS:
         column, unit = _OURS[name]
         declared = _bracketed(cell.heading) or cell.unit
         if BY_COLUMN[column].rated:
             return column, declared or unit
-        is_another_unit = BY_COLUMN[column].units and _bracketed(cell.heading)
-        if is_another_unit and BY_COLUMN[column].size_of(re.sub(r"^log\d*", "", declared)) != 1:
+        states_a_unit = BY_COLUMN[column].units and declared and not _RANGE.search(declared)
+        if states_a_unit and BY_COLUMN[column].size_of(re.sub(r"^log\d*", "", declared)) != 1:
             raise OdorError(f"it must be in {unit}; give values in another unit under a heading like {_EXAMPLES}")
         return column, unit
     if name not in _PLAIN:
@@ -123,7 +145,10 @@ def _refuse_undeclared(table: Table, cells: list[Cell]) -> None:
             if key(cell.heading) in _PLAIN and not (_bracketed(cell.heading) or cell.unit):
                 advice = f"give it in the heading, as in {_EXAMPLES}, or in a column `scale`"
                 raise OdorError(f"the scale or unit of {cell.heading!r} is not known; {advice}")
-    names = {key(cell.heading) for cell in meant}
+
+
+def _require_dilutions(table: Table, cells: list[Cell]) -> None:
+    names = {key(cell.heading) for cell in cells} & (_OURS | _PLAIN).keys()
     is_rated = any(BY_COLUMN[_PLAIN.get(name) or _OURS[name][0]].rated for name in names)
     if is_rated and table.find(columns.DILUTION) is None:
         raise OdorError("ratings depend on the dilution; give it in a column `dilution`, as 0.01, 1% or 1/100")

@@ -26,6 +26,7 @@ def read(tmp_path, content):
     [
         "smiles,dilution,intensity (0-100),r_green\nCCO,0.01,50,1",
         "Name;Conc. (%);Rater;Intensity [1 to 9];Green (0–10)\nEthanol;1;A;4;1,5\nethanol;1;B;6;2,5",
+        "smiles,dilution,intensity (0-10) mean,intensity (0-10) SD,r_green\nCCO,1%,5,1,1",
         "smiles,concentration,scale,Intensity,green,sd\nOCC,1%,0-10,5,2,0.4",
         "smiles,dilution,subject,attribute,rating,scale\nCCO,1/100,1,intensity,0,-5 to 5\nCCO,1:100,1,Green,20,0-100",
         'smiles,dilution,descriptor,score (0-10)\nCCO,1e-2,intensity,5\nCCO,"1 in 100",green,2',
@@ -80,11 +81,13 @@ def test_a_file_whose_meaning_is_unclear_is_refused(tmp_path, content, message):
         ("threshold (ppb)", "CCO,,5", "no quantity"),
         ("threshold_air (ng/L)", "CCO,,5", "none of the units"),
         ("threshold_air (ppm)", "CCO,,0", "not above zero"),
+        ("vapor pressure (Pa) at 100 C", "CCO,,2", "may change what it means"),
+        ("log_threshold_air,unit", "CCO,,2,ppb", "must be in log10 ppm"),
         ("log_vapor_pressure (Pa)", "CCO,,2", "must be in log10 mmHg"),
     ],
 )
 def test_a_bad_value_is_rejected_and_the_rest_go_through(tmp_path, heading, row, reason):
-    found, rejects = read(tmp_path, f"smiles,dilution,{heading},odorous\n{row},\nCCC,,,1")
+    found, rejects = read(tmp_path, f"odorous,smiles,dilution,{heading}\n,{row}\n1,CCC,,")
     assert found.smiles.tolist() == ["CCC"]
     assert reason in rejects.reason.item()
 
