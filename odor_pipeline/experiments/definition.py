@@ -120,8 +120,25 @@ class PerceptionExperiment(PerceptionSettings):
     split: Literal["folds", "dream2015", "physprop"] = "folds"
 
 
-Experiment = ModelExperiment | Study | PerceptionExperiment
-KINDS: dict[str, type[Experiment]] = {"model": ModelExperiment, "study": Study, "perception": PerceptionExperiment}
+class BlendExperiment(Settings):
+    """Test the blend model on folds of all the rated blends and pairs, or on one published test."""
+
+    dataset: ClassVar[str] = "blends"
+    measurement: ClassVar[str] = "blends"
+
+    kind: Literal["blend"]
+    split: Literal["folds", "dream2025", "dream2025-unrated", "pommix"] = "folds"
+    trees: PositiveInt = 200  # for the distance
+    seed: NonNegativeInt = 0
+
+
+Experiment = ModelExperiment | Study | PerceptionExperiment | BlendExperiment
+KINDS: dict[str, type[Experiment]] = {
+    "model": ModelExperiment,
+    "study": Study,
+    "perception": PerceptionExperiment,
+    "blend": BlendExperiment,
+}
 
 
 def _require(holds: bool, otherwise: str) -> None:

@@ -1,4 +1,4 @@
-"""Score a perception experiment's held-out estimates."""
+"""Score a perception or blend experiment's held-out estimates."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ _UNSHOWN = (quantities.DOSE_CEILING, quantities.DOSE_MIDPOINT)  # no user sees t
 
 @dataclass(frozen=True)
 class Tested:
-    """One quantity's rows of the table `estimates`, as a sample for each molecule and dilution."""
+    """One quantity's rows of the table `estimates`, as a sample for each item and dilution."""
 
     quantity: Quantity
     cells: pd.DataFrame
@@ -48,7 +48,7 @@ class Tested:
 
 def tested(estimates: pd.DataFrame) -> Iterator[Tested]:
     numbers = estimates.select_dtypes("number").columns.drop("concentration")
-    for quantity in quantities.QUANTITIES:
+    for quantity in [*quantities.QUANTITIES, quantities.DISTANCE]:
         rows = estimates[estimates.quantity.isin(quantity.columns)].fillna({"concentration": 1})
         if len(rows):
             cells = rows.pivot(index=["cluster", "item", "concentration"], columns="quantity", values=numbers)
@@ -67,6 +67,6 @@ def scores(estimates: pd.DataFrame) -> Arrays:
     for each in tested(estimates):
         name, (metric, values) = each.quantity.name, each.main_score()
         found |= {f"{name}_{metric}": values, f"{name}_rmse": each.rmse()}
-        if each.quantity is not quantities.ODOROUS:
+        if (each["low"] < each["high"]).any():
             found[f"{name}_coverage"] = each.coverage()
     return found

@@ -1,0 +1,1 @@
+"""How a blend smells, from what the perception model says of its ingredients."""
