@@ -4,7 +4,17 @@ import dagster as dg
 
 from odor_pipeline.defs.options import PERCEPTION, SERVED_MODEL, options
 from odor_pipeline.defs.resources import Results, WarehouseResource
-from odor_pipeline.defs.sources import CATALOGUES, OBSERVED, inbox, raw_goodscents, raw_leffingwell, raw_openpom
+from odor_pipeline.defs.sources import (
+    CATALOGUES,
+    OBSERVED,
+    inbox,
+    raw_dream_blends,
+    raw_goodscents,
+    raw_leffingwell,
+    raw_openpom,
+    raw_pommix,
+)
+from odor_pipeline.steps import blends as blend_steps
 from odor_pipeline.steps import cleaning
 from odor_pipeline.steps import observations as observed
 
@@ -47,6 +57,12 @@ def observations(context: dg.AssetExecutionContext, warehouse: WarehouseResource
     trains on these, the inbox's among them.
     """
     yield from warehouse.materialize(context, observed.observations)
+
+
+@dg.asset(group_name="cleaning", deps=[raw_dream_blends, raw_pommix, inbox], **options(blend_steps.blends, PERCEPTION))
+def blends(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    """One row is an ingredient of a blend that was rated or compared, the inbox's among them."""
+    yield from warehouse.materialize(context, blend_steps.blends)
 
 
 BENCHMARKS = [gslf, openpom, leffingwell]

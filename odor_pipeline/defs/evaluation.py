@@ -39,6 +39,12 @@ def perception_scores(context: dg.AssetExecutionContext, warehouse: WarehouseRes
     yield from warehouse.materialize(context, experiments.perception_scores)
 
 
+@dg.asset(group_name="evaluation", deps=["blend_model"], **options(experiments.blend_scores, PERCEPTION))
+def blend_scores(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    """The blend model's held-out scores. Its version is a prediction's `blend_version`."""
+    yield from warehouse.materialize(context, experiments.blend_scores)
+
+
 @dg.asset(group_name="evaluation", deps=["routine_models"], **options(experiments.routine_scores))
 def routine_scores(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
     """The held-out scores of the experiments that `settings.yaml` lists."""
@@ -63,7 +69,7 @@ def benchmark_scores(context: dg.AssetExecutionContext, warehouse: WarehouseReso
     **options(experiments.curated_scores),
 )
 def curated_scores(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
-    """One partition is the held-out scores of an experiment on `curated` or `observations`."""
+    """One partition is the held-out scores of an experiment on `curated`, `observations` or `blends`."""
     yield from warehouse.materialize(context, experiments.curated_scores)
 
 
@@ -74,6 +80,7 @@ def curated_scores(context: dg.AssetExecutionContext, warehouse: WarehouseResour
         spectrum_scores,
         qcm_scores,
         perception_scores,
+        blend_scores,
         routine_scores,
         benchmark_scores,
         curated_scores,

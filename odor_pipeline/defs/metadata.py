@@ -9,6 +9,7 @@ import pandas as pd
 from odor_pipeline.steps.execution import Outcome
 from odor_pipeline.warehouse import schema
 from odor_pipeline.warehouse.artifact import fingerprint
+from odor_pipeline.warehouse.decisions import PARTS
 from odor_pipeline.warehouse.keys import EVALUATION, TRAINING
 from odor_pipeline.warehouse.models import training_version
 from odor_pipeline.warehouse.store import Entry, Warehouse
@@ -71,7 +72,7 @@ def _picture(figure: "Figure") -> dg.MetadataValue:
 
 def _scores_and_curves(warehouse: Warehouse, evaluation: Entry) -> Metadata:
     scores = warehouse.table("metrics", evaluation.version)[["metric", "value", "low", "high"]]
-    if evaluation.config["kind"] == "perception":
+    if evaluation.config["kind"] in PARTS:
         from odor_pipeline.reports import perception
 
         curves = _picture(perception.agreement(warehouse.table("estimates", training_version(evaluation))))

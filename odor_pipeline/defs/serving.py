@@ -37,6 +37,16 @@ def served_perception(context: dg.AssetExecutionContext, warehouse: WarehouseRes
 
 @dg.asset(
     group_name="serving",
+    deps=["blend_model", evaluation.blend_scores, served_perception],
+    **options(serving.served_blend, PERCEPTION),
+)
+def served_blend(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    """The blend model in the served model's file, which `odor blend` uses. It is judged as the perception model is."""
+    yield from warehouse.materialize(context, serving.served_blend)
+
+
+@dg.asset(
+    group_name="serving",
     deps=["spectrum_model", evaluation.spectrum_scores, "spectrum_baseline"],
     **options(serving.served_spectrum, OTHER_SERVED),
 )

@@ -5,7 +5,7 @@ import dagster as dg
 from odor_pipeline.defs.options import OTHER_SERVED, PERCEPTION, SERVED_MODEL, options
 from odor_pipeline.defs.resources import Results, WarehouseResource
 from odor_pipeline.sources.download import SOURCES
-from odor_pipeline.steps import observations, sources
+from odor_pipeline.steps import blends, observations, sources
 
 
 def _credited(text: str, source: str) -> str:
@@ -140,6 +140,24 @@ def raw_substantivity(context: dg.AssetExecutionContext, warehouse: WarehouseRes
     yield from warehouse.materialize(context, observations.raw_substantivity)
 
 
+@dg.asset(
+    group_name="sources",
+    description=_credited("One row is an ingredient of a blend that a trained panel rated.", "dream2025"),
+    **options(blends.raw_dream_blends, PERCEPTION),
+)
+def raw_dream_blends(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    yield from warehouse.materialize(context, blends.raw_dream_blends)
+
+
+@dg.asset(
+    group_name="sources",
+    description=_credited("One row is an ingredient of a blend that people compared with another.", "pommix"),
+    **options(blends.raw_pommix, PERCEPTION),
+)
+def raw_pommix(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    yield from warehouse.materialize(context, blends.raw_pommix)
+
+
 OBSERVED = [
     raw_dream2015,
     raw_dream2025,
@@ -177,7 +195,7 @@ def names(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Re
 
 @dg.asset(group_name="sources", deps=[*CATALOGUES, names], **options(sources.inbox, SERVED_MODEL))
 def inbox(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
-    """One row is a file of the user's labels, ratings, spectra, QCM measurements or names.
+    """One row is a file of the user's labels, ratings, blends, spectra, QCM measurements or names.
 
     The catalogues say which words are descriptors. Files that a refusal has set aside are listed, and not read.
     """

@@ -16,6 +16,7 @@ _USUAL_INPUTS: dict[Place, set[str]] = {
     "spectrum": {"curated", "curated_spectra", "raw_massbank"},
     "qcm": {"curated", "qcm_vectors"},
     "perception": {"observations", "observed_features", "structure_model"},
+    "blend": {"blends", "structure_model", "perception_model"},
     "routine": set(),
 }
 
@@ -69,12 +70,17 @@ def refreshed_models(state: State) -> list[dg.AssetsDefinition]:
         """
         yield from warehouse.materialize(context, experiments.perception_model)
 
+    @dg.asset(group_name="training", deps=_inputs(state, "blend"), **options(experiments.blend_model, PERCEPTION))
+    def blend_model(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+        """The candidate for `odor blend`: the experiment `blend-served`, on every rated blend and pair."""
+        yield from warehouse.materialize(context, experiments.blend_model)
+
     @dg.asset(group_name="training", deps=_inputs(state, "routine"), **options(experiments.routine_models))
     def routine_models(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
         """The other experiments that each refresh keeps up to date, by `settings.yaml`: by default, two studies."""
         yield from warehouse.materialize(context, experiments.routine_models)
 
-    return [structure_model, spectrum_model, qcm_models, perception_model, routine_models]
+    return [structure_model, spectrum_model, qcm_models, perception_model, blend_model, routine_models]
 
 
 @dg.asset(
@@ -111,7 +117,9 @@ def benchmark_models(context: dg.AssetExecutionContext, warehouse: WarehouseReso
         cleaning.curated,
         cleaning.observations,
         features.observed_features,
+        cleaning.blends,
         "structure_model",
+        "perception_model",
         features.curated_hume,
         features.curated_fps,
         features.curated_graphs,
@@ -128,8 +136,8 @@ def benchmark_models(context: dg.AssetExecutionContext, warehouse: WarehouseReso
     **options(experiments.curated_models),
 )
 def curated_models(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
-    """One partition is an experiment on `curated` or `observations`: its model or SVMs, and their held-out predictions.
-    It reads only those of the inputs that its settings name.
+    """One partition is an experiment on `curated`, `observations` or `blends`: its model or SVMs, and their held-out
+    predictions. It reads only those of the inputs that its settings name.
 
     Materialize all, on the whole graph, starts a backfill of every partition: hours for the built-in experiments. The
     job `refresh` starts none of them.

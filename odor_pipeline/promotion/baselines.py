@@ -48,7 +48,7 @@ class OfDescriptors:
 
 @dataclass(frozen=True)
 class OfQuantities:
-    """The perception model's training also makes the estimates of a model with no ratings from the inbox."""
+    """A perception or blend model's training also makes the estimates of one that has none of the inbox's ratings."""
 
     warehouse: Warehouse
     candidate: str

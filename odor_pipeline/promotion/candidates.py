@@ -5,21 +5,25 @@ from odor_pipeline.input_kinds import INPUT_KINDS
 from odor_pipeline.sources.published import LABEL_ASSETS
 from odor_pipeline.targets import TARGETS
 from odor_pipeline.warehouse.artifact import fingerprint
-from odor_pipeline.warehouse.decisions import PROMOTED, Decision, Files
+from odor_pipeline.warehouse.decisions import PARTS, PROMOTED, Decision, Files
 from odor_pipeline.warehouse.keys import Key
-from odor_pipeline.warehouse.models import perception_card, training_version
+from odor_pipeline.warehouse.models import part_card, training_version
 from odor_pipeline.warehouse.store import Entry, Warehouse
+
+# The data set of each, and what its inbox files hold.
+_DATA_OF_PARTS = {"perception": ("observations", "ratings"), "blend": ("blends", "blends")}
 
 
 def as_candidate(warehouse: Warehouse, entry: Entry) -> Decision:
     """A model's score, the pinned data behind that score, and the inbox files that could be to blame for it."""
     ancestry = warehouse.ancestry(entry)
     by_asset = {each.asset: each for each in ancestry}
-    if entry.config["kind"] == "perception":
-        data, holds, metric = by_asset["observations"], "ratings", MEAN_SCORE
+    if entry.config["kind"] in PARTS:
+        asset, holds = _DATA_OF_PARTS[entry.config["kind"]]
+        data, metric = by_asset[asset], MEAN_SCORE
         training = next(each for each in ancestry if each.version == training_version(entry))
         pinned = {name: version for name, version in data.inputs.items() if name != "inbox"}
-        basis = fingerprint([pinned, sorted(training.inputs), perception_card(warehouse, entry.version).words])
+        basis = fingerprint([pinned, sorted(training.inputs), part_card(warehouse, entry.version).words])
     else:
         kind, dataset = INPUT_KINDS[entry.config["input"]], by_asset[entry.config["dataset"]]
         data = by_asset.get("curated_spectra", dataset) if kind.name == "spectrum" else dataset

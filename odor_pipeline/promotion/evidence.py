@@ -6,7 +6,7 @@ import pandas as pd
 
 from odor_pipeline.promotion.baselines import Baseline
 from odor_pipeline.promotion.judging import Evidence
-from odor_pipeline.warehouse.decisions import CHOSEN, Decision, served_stack
+from odor_pipeline.warehouse.decisions import CHOSEN, PARTS, Decision, served_stack
 from odor_pipeline.warehouse.models import is_starter
 from odor_pipeline.warehouse.store import Warehouse
 
@@ -32,8 +32,8 @@ def evidence_for(
     score = baseline.score()
     evidence = Evidence(margin, max([*scores, score]), list(map(str, found)))
     if not found and candidate.score >= score - margin:
-        # The perception model's baseline shares its structure model too, so no file of ratings can be to blame.
-        return replace(evidence, cause="settings") if has_new_settings or candidate.input == "perception" else evidence
+        # A part's baseline shares the models beneath it too, so none of its own files can be to blame.
+        return replace(evidence, cause="settings") if has_new_settings or candidate.input in PARTS else evidence
     # A spectrum model also learns from the inbox's labels, which are not among the files that it can blame.
     return evidence if candidate.input == "spectrum" else replace(evidence, cause="inbox")
 

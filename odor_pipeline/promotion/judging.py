@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from odor_pipeline.warehouse.decisions import CHOSEN, JUDGED, REFUSED, ROLLED_BACK, Decision, Files, Marks
+from odor_pipeline.warehouse.decisions import CHOSEN, JUDGED, PARTS, REFUSED, ROLLED_BACK, Decision, Files, Marks
 
 MAX_NAMED = 3  # harms in a reason
 
@@ -60,7 +60,7 @@ def judge(log: list[Decision], candidate: Decision, marks: Marks, evidence: Evid
     served = _served(log, candidate)
     scores = [*_scores_since_choice(served, candidate.basis), evidence.score_to_keep]
     best = max((score for score in scores if score is not None), default=None)
-    metric = "mean score" if candidate.input == "perception" else "macro AUROC"
+    metric = "mean score" if candidate.input in PARTS else "macro AUROC"
     figures = f"held-out {metric} {candidate.score:.4f}"
     if best is not None:
         figures += f", against a best of {best:.4f} and a margin of {evidence.margin:g}"

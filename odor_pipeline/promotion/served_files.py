@@ -6,9 +6,9 @@ from odor_pipeline.errors import OdorError
 from odor_pipeline.home import Home
 from odor_pipeline.serving.model_file import card_in
 from odor_pipeline.warehouse.connection import lock, step_lock
-from odor_pipeline.warehouse.decisions import served_version
+from odor_pipeline.warehouse.decisions import PARTS, served_version
 from odor_pipeline.warehouse.keys import Key
-from odor_pipeline.warehouse.models import is_starter, names_version, perception_for, stored_model
+from odor_pipeline.warehouse.models import is_starter, names_version, parts_for, stored_model
 from odor_pipeline.warehouse.store import Warehouse
 
 SERVING_ASSETS = {
@@ -16,6 +16,7 @@ SERVING_ASSETS = {
     "spectrum": "served_spectrum",
     "qcm": "served_qcm",
     "perception": "served_perception",
+    "blend": "served_blend",
 }
 
 
@@ -36,10 +37,10 @@ def refuse_starter_over_real(home: Home, version: str) -> None:
 
 
 def write_served(home: Home, name: str, version: str) -> None:
-    """The perception model is served in the structure model's file, so two steps take turns to write that."""
+    """Several steps write the structure model's file, which holds its parts too, and so they take turns."""
     warehouse = Warehouse(home)
     with lock(home.lock("served_files")):
-        if name == "perception":
+        if name in PARTS:
             name, version = "structure", served_version(warehouse, "structure")
         if version and not _is_written(home, name, version):
             home.folder("served")
@@ -52,7 +53,7 @@ def _is_written(home: Home, name: str, version: str) -> bool:
         return False
     if name != "structure":
         return True
-    return (card.names_version, card.perception) == (
+    return (card.names_version, card.parts) == (
         names_version(warehouse.current()),
-        perception_for(warehouse, card),
+        parts_for(warehouse, card),
     )

@@ -25,7 +25,9 @@ class Origin(BaseModel):
     files: dict[str, str]  # of a source or the inbox: name to SHA-256
 
 
-class PerceptionCard(BaseModel):
+class PartCard(BaseModel):
+    """A model that is served on top of a structure model, in its file."""
+
     experiment: str
     words: list[str]  # the structure model's descriptors that it reads
     molecules: int
@@ -50,8 +52,12 @@ class Card(BaseModel):
     model_version: str = ""  # these four are known once it is stored
     names_version: str = ""
     lineage: dict[str, Origin] = {}
-    perception: PerceptionCard | None = None
+    parts: dict[str, PartCard] = {}  # `perception` and `blend`, if the file has them
+
+    @property
+    def perception(self) -> PartCard | None:
+        return self.parts.get("perception")
 
     @property
     def all_credits(self) -> dict[str, str]:
-        return self.credits | (self.perception.credits if self.perception else {})
+        return self.credits | {name: credit for part in self.parts.values() for name, credit in part.credits.items()}

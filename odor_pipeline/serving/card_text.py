@@ -26,7 +26,7 @@ def model_card(card: Card) -> str:
         f"## Held-out accuracy ({settings.split} split)",
         "",
         *_scores(card.metrics),
-        *_perception(card),
+        *_parts(card),
         "",
         "## Limits",
         "",
@@ -45,20 +45,16 @@ def _scores(metrics: dict[str, Estimate]) -> list[str]:
     return ["| Metric | Value | 95% interval |", "|---|---|---|", *rows]
 
 
-def _perception(card: Card) -> list[str]:
-    if card.settings.input != "structure":
-        return []
-    heading = ["", "## What a person smells", ""]
-    if not card.perception:
-        return [*heading, f"This model {NO_FIGURES}."]
-    return [
-        *heading,
-        f"Experiment `{card.perception.experiment}`, version {card.perception.version}, learned from ratings and "
-        f"measurements of {card.perception.molecules:,} molecules. A `coverage` is the share of held-out values that "
-        "fell inside their 90% intervals.",
-        "",
-        *_scores(card.perception.metrics),
-    ]
+def _parts(card: Card) -> list[str]:
+    lines = [] if card.parts or card.settings.input != "structure" else ["", f"This model {NO_FIGURES}."]
+    for kind, part in card.parts.items():
+        about = f"Experiment `{part.experiment}`, version {part.version}, learned from {part.molecules:,} molecules."
+        if kind == "perception":
+            about += " A `coverage` is the share of held-out values that fell inside their 90% intervals."
+        else:
+            about += " Its scores are for blends of rated ingredients; others are predicted much less well."
+        lines += ["", f"## The {kind} model", "", about, "", *_scores(part.metrics)]
+    return lines
 
 
 def _limits(settings: ModelSettings) -> list[str]:
@@ -74,5 +70,5 @@ def _limits(settings: ModelSettings) -> list[str]:
         stereo,
         f"`in_domain` is false below a similarity of {domain.MIN_SIMILARITY} to the nearest known odorant, for metals "
         "and mixtures, and for what is predicted to be odorless or barely to evaporate.",
-        "A salt or a mixture is read as one structure, which says little about a blend.",
+        "A salt or a mixture is read as one structure, which says little about a blend; `odor blend` is for those.",
     ]

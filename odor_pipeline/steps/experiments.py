@@ -7,6 +7,8 @@ from odor_pipeline.errors import OdorError
 from odor_pipeline.experiments import scoring, training
 from odor_pipeline.experiments.definition import (
     FEATURE_ASSETS,
+    KINDS,
+    BlendExperiment,
     Experiment,
     ModelExperiment,
     PerceptionExperiment,
@@ -16,17 +18,19 @@ from odor_pipeline.models.settings import Graph, ModelSettings
 from odor_pipeline.perception.blocks import FEATURES
 from odor_pipeline.serving.card import Origin
 from odor_pipeline.serving.model_file import ModelFile
-from odor_pipeline.steps import perception
+from odor_pipeline.steps import blends, perception
 from odor_pipeline.steps.materials import materials_for
 from odor_pipeline.steps.state import ASSETS, POOLS, Place, State, pool_of
 from odor_pipeline.steps.step import Given, Plan, Step
 from odor_pipeline.targets import TARGETS
 from odor_pipeline.warehouse.artifact import Artifact
+from odor_pipeline.warehouse.decisions import JUDGED, PARTS
 from odor_pipeline.warehouse.keys import EVALUATION, TRAINING, Key
 from odor_pipeline.warehouse.summary import Figures, Summary
 
 # The structure model's version stands for the code of its own learners and features.
 _TRAINS_PERCEPTION = Code.of(perception.train, FAMILIES=[], FEATURIZERS=FEATURES, INPUT_KINDS=["structure"], PRESETS=[])
+_TRAINS_BLENDS = Code.of(blends.train, FAMILIES=[], FEATURIZERS=FEATURES, INPUT_KINDS=[], PRESETS=[])
 
 
 def _train_model(given: Given[ModelExperiment]) -> Artifact:
@@ -80,6 +84,9 @@ def inputs_of(experiment: Experiment) -> list[str]:
     """The assets that its training reads."""
     if isinstance(experiment, PerceptionExperiment):
         return ["observations", "observed_features", *(["structure_model"] if experiment.catalogues else [])]
+    if isinstance(experiment, BlendExperiment):
+        to_refit = ["observations", "observed_features"] if experiment.split == "dream2025-unrated" else []
+        return ["blends", "structure_model", "perception_model", *to_refit]
     pool = pool_of(experiment)
     inputs: list[str] = [experiment.dataset]
     inputs += sorted({f"{pool}_{FEATURE_ASSETS[each]}" for each in representations_of(experiment)})
@@ -98,10 +105,11 @@ def inputs_of(experiment: Experiment) -> list[str]:
 
 def training_plan(state: State, name: str) -> Plan:
     experiment = state.definition(name)
-    if isinstance(experiment, PerceptionExperiment):
-        return _perception_plan(state, name, experiment)
-    if state.place_of(name) == "perception":
-        raise OdorError(f"{name} must be of `kind: perception`")
+    place = state.place_of(name)
+    if place in PARTS and (isinstance(experiment, Study) or (experiment.kind, experiment.split) != (place, "folds")):
+        raise OdorError(f"{name} must have `kind: {place}` and `split: folds`, since no other keeps a model to serve")
+    if isinstance(experiment, PerceptionExperiment | BlendExperiment):
+        return _part_plan(state, name, experiment)
     key, reads = Key(TRAINING, name), [Key(asset) for asset in inputs_of(experiment)]
     representations = representations_of(experiment)
     if isinstance(experiment, Study):
@@ -117,12 +125,11 @@ def training_plan(state: State, name: str) -> Plan:
     return Plan(key, _train_model, experiment, code, reads)
 
 
-def _perception_plan(state: State, name: str, experiment: PerceptionExperiment) -> Plan:
-    if state.place_of(name) == "perception" and experiment.split != "folds":
-        raise OdorError(f"{name} must have `split: folds`, since no other keeps a model to serve")
-    reads = [Key("observations"), Key("observed_features")]
-    if experiment.catalogues:
-        reads += [Key(TRAINING, each) for each in state.held_in("structure")]
+def _part_plan(state: State, name: str, experiment: PerceptionExperiment | BlendExperiment) -> Plan:
+    models = {"structure_model": state.held_in("structure")[0], "perception_model": JUDGED["perception"]}
+    reads = [Key(TRAINING, models[asset]) if asset in models else Key(asset) for asset in inputs_of(experiment)]
+    if isinstance(experiment, BlendExperiment):
+        return Plan(Key(TRAINING, name), blends.train, experiment, _TRAINS_BLENDS, reads)
     return Plan(Key(TRAINING, name), perception.train, experiment, _TRAINS_PERCEPTION, reads)
 
 
@@ -131,8 +138,8 @@ def evaluation_plan(state: State, name: str) -> Plan:
     key, reads = Key(EVALUATION, name), [Key(TRAINING, name)]
     trained = state.current.get(Key(TRAINING, name))
     settings = trained.config if trained else state.catalogue[name].model_dump(mode="json")
-    if settings["kind"] == "perception":
-        experiment = PerceptionExperiment.model_validate(settings)
+    if settings["kind"] in PARTS:
+        experiment = KINDS[settings["kind"]].model_validate(settings)
         return Plan(key, perception.evaluate, experiment, Code.of(perception.evaluate), reads)
     if settings["kind"] == "study":
         return Plan(key, _evaluate_study, Study.model_validate(settings), Code.of(_evaluate_study), reads)
@@ -154,7 +161,7 @@ def _steps(place: Place, published: bool, inputs: list[str], any_kind: bool) -> 
     trains = [Code.of(_train_model, INPUT_KINDS=inputs, PRESETS=[])]
     evaluates = [Code.of(_evaluate_model)]
     if any_kind:
-        trains += [Code.of(_train_study), _TRAINS_PERCEPTION]
+        trains += [Code.of(_train_study), _TRAINS_PERCEPTION, _TRAINS_BLENDS]
         evaluates += [Code.of(_evaluate_study), Code.of(perception.evaluate)]
     training_asset, evaluation_asset = ASSETS[place]
     return (
@@ -176,3 +183,5 @@ perception_model = Step("perception_model", _plans("perception", training_plan),
 perception_scores = Step(
     "perception_scores", _plans("perception", evaluation_plan), [Code.of(perception.evaluate)], published=True
 )
+blend_model = Step("blend_model", _plans("blend", training_plan), [_TRAINS_BLENDS], published=True)
+blend_scores = Step("blend_scores", _plans("blend", evaluation_plan), [Code.of(perception.evaluate)], published=True)

@@ -1,7 +1,7 @@
 """Whether stored results still stand."""
 
 from odor_pipeline.errors import OdorError
-from odor_pipeline.steps import analysis, cleaning, experiments, features, observations, sources
+from odor_pipeline.steps import analysis, blends, cleaning, experiments, features, observations, sources
 from odor_pipeline.steps.state import State
 from odor_pipeline.steps.step import Plan, Step
 from odor_pipeline.warehouse.keys import EVALUATION, TRAINING, Key
@@ -9,7 +9,7 @@ from odor_pipeline.warehouse.keys import EVALUATION, TRAINING, Key
 # What experiments are made from.
 DATA_STEPS = {
     each.name: each
-    for module in (sources, observations, cleaning, features, analysis)
+    for module in (sources, observations, blends, cleaning, features, analysis)
     for each in vars(module).values()
     if isinstance(each, Step)
 }

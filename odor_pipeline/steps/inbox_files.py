@@ -17,14 +17,22 @@ from odor_pipeline.names.molecule_column import expected, molecule_column
 from odor_pipeline.names.own import read_names
 from odor_pipeline.sources import columns, labels, published, qcm, ratings, spectrum_records, spectrum_tables
 from odor_pipeline.sources.inbox import MAX_BYTES
+from odor_pipeline.steps import inbox_blends
 from odor_pipeline.tables.files import lines, unpacked
 from odor_pipeline.tables.read import read_table
 from odor_pipeline.tables.table import Row, Table, key, text
 
-FOLDERS = ("labels", "ratings", "spectra", "qcm", "names")
-RESERVED = ("blends",)  # for kinds of file that nothing reads
-_DECLARE = "move it into labels/, ratings/, spectra/, qcm/ or names/ in the inbox, to say what it holds"
-_OUR_COLUMNS = {"modelversion", "indomain", "nearestsimilarity", "nearestodors", "otherneighbours", "intensitylow"}
+FOLDERS = ("labels", "ratings", "blends", "spectra", "qcm", "names")
+_DECLARE = "move it into labels/, ratings/, blends/, spectra/, qcm/ or names/ in the inbox, to say what it holds"
+_OUR_COLUMNS = {
+    "modelversion",
+    "indomain",
+    "nearestsimilarity",
+    "nearestodors",
+    "otherneighbours",
+    "intensitylow",
+    "blendversion",
+}
 
 Found = dict[str, measurements.Kept]  # by the warehouse table that the rows go to
 
@@ -36,8 +44,6 @@ class Reader:
 
     def read(self, inbox: Path, name: str) -> Found:
         folder, _, inner = name.partition("/")
-        if inner and folder.lower() in RESERVED:
-            raise OdorError(f"this release reads nothing from {folder}/")
         declared = folder.lower() if inner and folder.lower() in FOLDERS else None
         with unpacked(inbox / name, MAX_BYTES) as plain:
             if spectrum_records.holds_records(plain):
@@ -82,6 +88,8 @@ class Reader:
     def _table(self, table: Table, source: str, kind: str) -> Found:
         if kind == "names":
             return {"own_names": read_names(table, source, self.directory)}
+        if kind == "blends":
+            return inbox_blends.read(table, source, self.directory)
         if kind == "ratings":
             return {"observed_records": self._observed_records(table, source)}
         rows, worded = table.sample(None), labels.word_columns(table)

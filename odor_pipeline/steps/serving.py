@@ -22,6 +22,7 @@ from odor_pipeline.steps.state import Place, State
 from odor_pipeline.steps.step import Check, Given, Plan, Step
 from odor_pipeline.warehouse.artifact import Artifact
 from odor_pipeline.warehouse.decisions import (
+    PARTS,
     REFUSED,
     SET_ASIDE,
     decisions,
@@ -36,7 +37,7 @@ from odor_pipeline.warehouse.store import Warehouse
 from odor_pipeline.warehouse.summary import Figures, Summary
 
 # Scores on fewer molecules vary more, and get a wider margin.
-SPECTRUM_LATITUDE, PERCEPTION_LATITUDE, STARTER_LATITUDE = 2, 2, 5
+SPECTRUM_LATITUDE, PART_LATITUDE, STARTER_LATITUDE = 2, 2, 5
 NOT_REFUSED = Check("not_refused", "The newest model was good enough to serve.")
 
 
@@ -66,7 +67,7 @@ def _reads(experiments: list[str]) -> list[Key]:
 
 def _baseline(given: Given[Gate], candidate: str) -> Baseline | None:
     warehouse = Warehouse(given.home)
-    if given.config.input == "perception":
+    if given.config.input in PARTS:
         return OfQuantities(warehouse, candidate)
     asset = f"{given.config.input}_baseline"
     if given.config.baseline == "stale":
@@ -143,22 +144,24 @@ def _gate_plans(kind: Place) -> Callable[[State, str], list[Plan]]:
     return plans
 
 
-def _perception_plans(state: State, partition: str) -> list[Plan]:
-    (follows,) = state.held_in("perception")
-    card = card_in(state.home.served())
-    gate = Gate(
-        input="perception",
-        follows=follows,
-        baseline="ready",
-        margin=state.options.promotion_margin * PERCEPTION_LATITUDE,
-        decisions=len(state.decisions("perception")),
-        set_aside=list(still_set_aside(state.warehouse)) if state.current else [],
-        written=[card.perception.version] if card and card.perception else [],
-        names="",
-    )
-    return [
-        Plan(Key("served_perception"), _promote, gate, Code.of(_promote), [*_reads([follows]), Key("served_model")])
-    ]
+def _part_plans(kind: Place, beneath: str) -> Callable[[State, str], list[Plan]]:
+    """`beneath` is the asset that serves the model that this one goes on top of."""
+
+    def plans(state: State, partition: str) -> list[Plan]:
+        (follows,), card = state.held_in(kind), card_in(state.home.served())
+        gate = Gate(
+            input=kind,
+            follows=follows,
+            baseline="ready",
+            margin=state.options.promotion_margin * PART_LATITUDE,
+            decisions=len(state.decisions(kind)),
+            set_aside=list(still_set_aside(state.warehouse)) if state.current else [],
+            written=[card.parts[kind].version] if card and kind in card.parts else [],
+            names="",
+        )
+        return [Plan(Key(SERVING_ASSETS[kind]), _promote, gate, Code.of(_promote), [*_reads([follows]), Key(beneath)])]
+
+    return plans
 
 
 def _serve_instruments(given: Given[Instruments]) -> Artifact:
@@ -192,8 +195,12 @@ served_model = Step("served_model", _gate_plans("structure"), [Code.of(_promote)
 served_spectrum = Step(
     "served_spectrum", _gate_plans("spectrum"), [Code.of(_promote)], checks=[NOT_REFUSED], published=True, acts=True
 )
-served_perception = Step(
-    "served_perception", _perception_plans, [Code.of(_promote)], checks=[NOT_REFUSED], published=True, acts=True
+served_perception, served_blend = (
+    Step(name, plans, [Code.of(_promote)], checks=[NOT_REFUSED], published=True, acts=True)
+    for name, plans in [
+        ("served_perception", _part_plans("perception", "served_model")),
+        ("served_blend", _part_plans("blend", "served_perception")),
+    ]
 )
 served_qcm = Step(
     "served_qcm", _instrument_plans, [Code.of(_serve_instruments)], "served", [NOT_REFUSED], published=True, acts=True

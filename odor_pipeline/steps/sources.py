@@ -37,6 +37,8 @@ _HOLDS = {
     "qcm_runs": "qcm",
     "own_names": "names",
     "observed_records": "ratings",
+    "ingredient_records": "blends",
+    "blend_records": "blends",
 }
 
 
@@ -169,8 +171,9 @@ def inbox(given: Given[InboxListing]) -> Artifact:
         for table, (kept, rejects) in found.items():
             parts[table].append(kept)
             parts["rejects"].append(rejects)
+        holds = ", ".join(dict.fromkeys(_HOLDS[table] for table in found))
         accepted, rejected = (sum(map(len, frames)) for frames in zip(*found.values()))
-        listed.append((name, digest, ", ".join(_HOLDS[table] for table in found), accepted, rejected, None))
+        listed.append((name, digest, holds, accepted, rejected, None))
     if any(inbox_folder.digest(folder / name) != digest for name, digest in files.items()):
         raise OdorError("a file in the inbox changed while it was being read; run again")
     listed += [(name, None, "", 0, 0, f"passed over: {why}") for name, why in given.config.passed_over.items()]

@@ -12,19 +12,20 @@ from odor_pipeline.promotion.judging import followed
 from odor_pipeline.sources.published import LABEL_ASSETS
 from odor_pipeline.steps.options import Options, read_options
 from odor_pipeline.warehouse.artifact import fingerprint
-from odor_pipeline.warehouse.decisions import JUDGED, Decision, decisions
+from odor_pipeline.warehouse.decisions import JUDGED, PARTS, Decision, decisions
 from odor_pipeline.warehouse.instruments import instruments
 from odor_pipeline.warehouse.keys import TRAINING, Key
 from odor_pipeline.warehouse.store import Current, Warehouse
 
 # Each experiment is held by one pair of assets, for training and evaluation. The last two pairs are partitioned.
-Place = Literal["structure", "spectrum", "qcm", "perception", "routine", "benchmark", "curated"]
+Place = Literal["structure", "spectrum", "qcm", "perception", "blend", "routine", "benchmark", "curated"]
 POOLS: tuple[Place, ...] = ("benchmark", "curated")
 ASSETS: dict[Place, tuple[str, str]] = {
     "structure": ("structure_model", "structure_scores"),
     "spectrum": ("spectrum_model", "spectrum_scores"),
     "qcm": ("qcm_models", "qcm_scores"),
     "perception": ("perception_model", "perception_scores"),
+    "blend": ("blend_model", "blend_scores"),
     "routine": ("routine_models", "routine_scores"),
     "benchmark": ("benchmark_models", "benchmark_scores"),
     "curated": ("curated_models", "curated_scores"),
@@ -94,8 +95,8 @@ class State:
         if place == "spectrum":
             wanted = JUDGED["spectrum"] in self.options.experiments or self.decisions("spectrum")
             return [JUDGED["spectrum"]] if wanted else []
-        if place == "perception":
-            return [JUDGED["perception"]]
+        if place in PARTS:
+            return [JUDGED[place]]
         if place == "qcm":
             return list(self.qcm_experiments.values())
         names = self.options.experiments if place == "routine" else self.catalogue.experiments
@@ -116,7 +117,7 @@ class State:
         return experiment
 
     def place_of(self, name: str) -> Place:
-        served: tuple[Place, ...] = ("structure", "spectrum", "qcm", "perception")
+        served: tuple[Place, ...] = ("structure", "spectrum", "qcm", "perception", "blend")
         for place in served:
             if name in self.held_in(place):
                 return place

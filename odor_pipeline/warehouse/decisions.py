@@ -7,7 +7,13 @@ from odor_pipeline.warehouse.store import Warehouse
 
 # The models that are judged, and the experiment that each follows by default. A QCM model has only to beat chance,
 # and is not in the log.
-JUDGED = {"structure": "predictor-curated", "spectrum": "predictor-spectra", "perception": "perception-served"}
+JUDGED = {
+    "structure": "predictor-curated",
+    "spectrum": "predictor-spectra",
+    "perception": "perception-served",
+    "blend": "blend-served",
+}
+PARTS = ("perception", "blend")  # these are served in the structure model's file, each on top of the one before
 
 PROMOTED, REFUSED, CHOSEN, ROLLED_BACK = "promoted", "refused", "chosen", "rolled back"
 SET_ASIDE, ACCEPTED = "set aside", "accepted"  # of an inbox file

@@ -72,6 +72,24 @@ CREATE TABLE history.observed_records (
 CREATE TABLE history.observations (
     version TEXT, position INT, source TEXT, smiles TEXT, skeleton TEXT, quantity TEXT, value DOUBLE, unit TEXT,
     concentration DOUBLE, records INT, test BOOLEAN);
+CREATE TABLE history.ingredient_records (
+    version TEXT, position INT,
+    source TEXT, blend TEXT, input TEXT, concentration DOUBLE, smiles TEXT, inchikey TEXT, reason TEXT);
+CREATE TABLE history.blend_records (
+    version TEXT, position INT,
+    source TEXT, blend TEXT, quantity TEXT, value DOUBLE, unit TEXT, test BOOLEAN);
+CREATE TABLE history.pair_records (
+    version TEXT, position INT,
+    source TEXT, blend TEXT, against TEXT, distance DOUBLE, fold INT);
+CREATE TABLE history.blend_ingredients (
+    version TEXT, position INT,
+    source TEXT, blend TEXT, smiles TEXT, skeleton TEXT, concentration DOUBLE);
+CREATE TABLE history.blend_ratings (
+    version TEXT, position INT,
+    source TEXT, blend TEXT, quantity TEXT, value DOUBLE, unit TEXT, test BOOLEAN);
+CREATE TABLE history.blend_pairs (
+    version TEXT, position INT,
+    source TEXT, blend TEXT, against TEXT, distance DOUBLE, fold INT);
 CREATE TABLE history.estimates (
     version TEXT, position INT, experiment TEXT, item TEXT, cluster TEXT, quantity TEXT, concentration DOUBLE,
     fold INT, value DOUBLE, predicted DOUBLE, low DOUBLE, high DOUBLE, without_inbox DOUBLE);

@@ -5,9 +5,9 @@ from odor_pipeline.models.inputs import prefixed
 from odor_pipeline.models.packing import unpack
 from odor_pipeline.names.directory import Directory
 from odor_pipeline.names.own import with_own_names
-from odor_pipeline.serving.card import Card, Origin, PerceptionCard
+from odor_pipeline.serving.card import Card, Origin, PartCard
 from odor_pipeline.serving.model_file import ModelFile
-from odor_pipeline.warehouse.decisions import served_version
+from odor_pipeline.warehouse.decisions import PARTS, served_version
 from odor_pipeline.warehouse.keys import EVALUATION, TRAINING, Key
 from odor_pipeline.warehouse.store import Current, Entry, Warehouse
 
@@ -26,17 +26,24 @@ def names_version(current: Current) -> str:
     return "+".join(entry.version for entry in made_from if entry) if all(made_from) else ""
 
 
-def perception_card(warehouse: Warehouse, version: str) -> PerceptionCard:
-    return PerceptionCard.model_validate_json(warehouse.blob(version)).model_copy(update={"version": version})
+def part_card(warehouse: Warehouse, version: str) -> PartCard:
+    return PartCard.model_validate_json(warehouse.blob(version)).model_copy(update={"version": version})
 
 
-def perception_for(warehouse: Warehouse, card: Card) -> PerceptionCard | None:
-    """The served perception model goes with any structure model of real data that has the descriptors it reads."""
-    version = served_version(warehouse, "perception")
-    if not version or card.starter or card.settings.input != "structure":
-        return None
-    found = perception_card(warehouse, version)
-    return found if set(found.words) <= set(card.descriptors) else None
+def parts_for(warehouse: Warehouse, card: Card) -> dict[str, PartCard]:
+    """The served ones go with any structure model of real data that has the descriptors that they read."""
+    if card.starter or card.settings.input != "structure":
+        return {}
+    parts: dict[str, PartCard] = {}
+    for kind in PARTS:
+        version = served_version(warehouse, kind)
+        part = part_card(warehouse, version) if version else None
+        if not part or not set(part.words) <= set(card.descriptors):
+            break
+        if any(part.words != beneath.words for beneath in parts.values()):
+            break
+        parts[kind] = part
+    return parts
 
 
 def stored_model(warehouse: Warehouse, entry: Entry) -> ModelFile:
@@ -58,9 +65,9 @@ def stored_model(warehouse: Warehouse, entry: Entry) -> ModelFile:
         own = warehouse.table("own_names", inbox), warehouse.table("records", inbox)
         model.arrays |= prefixed(with_own_names(Directory(unpack(warehouse.blob(names))), *own).arrays, "names")
         model.card.names_version = version
-    model.card.perception = perception_for(warehouse, model.card)
-    if model.card.perception:
-        model.arrays |= prefixed(unpack(warehouse.blob(model.card.perception.training_version)), "perception")
+    model.card.parts = parts_for(warehouse, model.card)
+    for kind, part in model.card.parts.items():
+        model.arrays |= prefixed(unpack(warehouse.blob(part.training_version)), kind)
     return model
 
 

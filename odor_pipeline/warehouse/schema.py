@@ -46,6 +46,30 @@ TABLES = {
         "source TEXT, smiles TEXT, skeleton TEXT, quantity TEXT, value DOUBLE, unit TEXT, concentration DOUBLE, "
         "records INT, test BOOLEAN",
     ),
+    "ingredient_records": (
+        "An ingredient of a rated blend, as its source gives it",
+        "source TEXT, blend TEXT, input TEXT, concentration DOUBLE, smiles TEXT, inchikey TEXT, reason TEXT",
+    ),
+    "blend_records": (
+        "A rating of a blend, on its source's own scale",
+        "source TEXT, blend TEXT, quantity TEXT, value DOUBLE, unit TEXT, test BOOLEAN",
+    ),
+    "pair_records": (
+        "Two blends and their distance, as the source gives them",
+        "source TEXT, blend TEXT, against TEXT, distance DOUBLE, fold INT",
+    ),
+    "blend_ingredients": (
+        "A molecule of a blend; its concentration is NULL if all were made equally intense",
+        "source TEXT, blend TEXT, smiles TEXT, skeleton TEXT, concentration DOUBLE",
+    ),
+    "blend_ratings": (
+        "A blend's mean rating, on the quantity's own scale",
+        "source TEXT, blend TEXT, quantity TEXT, value DOUBLE, unit TEXT, test BOOLEAN",
+    ),
+    "blend_pairs": (
+        "How different two blends smell, from 0 to 1",
+        "source TEXT, blend TEXT, against TEXT, distance DOUBLE, fold INT",
+    ),
     "estimates": (
         "An item's observation, its held-out prediction and 90% interval, and that of a model with no inbox ratings; "
         "a molecule's cluster, which resamples keep whole, is its skeleton",

@@ -89,7 +89,7 @@ def test_moving_a_file_into_its_folder_keeps_its_instrument(tmp_path):
     ],
 )
 def test_at_the_top_what_could_be_mistaken_is_refused(tmp_path, content):
-    with pytest.raises(OdorError, match="labels/, ratings/, spectra/, qcm/ or names/"):
+    with pytest.raises(OdorError, match="labels/, ratings/, blends/, spectra/, qcm/ or names/"):
         read(tmp_path, content)
 
 
@@ -98,11 +98,6 @@ def test_at_the_top_what_could_be_mistaken_is_refused(tmp_path, content):
 def test_our_own_predictions_are_refused(tmp_path, folder, column):
     with pytest.raises(OdorError, match="our own predictions"):
         read(tmp_path, f"smiles,odors,{column}\nCCO,rose,1", folder)
-
-
-def test_a_folder_that_nothing_reads_says_so(tmp_path):
-    with pytest.raises(OdorError, match="nothing from blends/"):
-        read(tmp_path, "smiles,rose\nCCO,1", "blends")
 
 
 def test_a_stray_value_in_a_flag_column_rejects_its_row(tmp_path):

@@ -19,6 +19,8 @@ from odor_pipeline.warehouse.store import Warehouse
 from odor_pipeline_tests.support import CASES, Odor
 
 CHANGED = ["standings", "negatives", "record_negatives", "contradictions", "inbox_files", "names", "own_names"]
+CHANGED += ["observed_records", "observations", "estimates", "ingredient_records", "pair_records"]
+CHANGED += ["blend_records", "blend_ingredients", "blend_ratings", "blend_pairs"]
 VIEWS = [*(name for name in schema.TABLES if name not in CHANGED), "promotions", "predictions", "features"]
 
 
@@ -36,7 +38,11 @@ def contents(path, names):
 
 
 def test_every_row_and_view_is_as_it_was(old):
-    names = [*VIEWS, "leaderboard", *(f"history.{name}" for name in VIEWS if name in schema.TABLES)]
+    names = [
+        *VIEWS,
+        "(SELECT experiment, molecules, macro_auroc, micro_f1 FROM leaderboard)",
+        *(f"history.{name}" for name in VIEWS if name in schema.TABLES),
+    ]
     names.append("(SELECT file, digest, holds, accepted, rejected FROM history.inbox_files)")
     before = contents(old.home.warehouse, names)
     assert old.one("FROM store.format") == migrations.FORMAT
