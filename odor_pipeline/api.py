@@ -1,6 +1,6 @@
 """The Python interface. Each function returns a DataFrame, and raises `OdorError` for a mistake in its input."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -41,6 +41,28 @@ def predict(
         own: Any = molecules
         return pd.concat([own, frame.iloc[:, own.shape[1] :].set_axis(own.index)], axis=1)
     return frame
+
+
+def blend(
+    formula: "str | Path | Mapping[str, float] | Iterable[str | Mol] | pd.DataFrame",
+    *,
+    dilution: float = USUAL_DILUTION,
+    ingredients: bool = False,
+    against: "str | Path | Mapping[str, float] | Iterable[str | Mol] | pd.DataFrame | None" = None,
+    spectra: str | Path | None = None,
+    column: str | None = None,
+    model: str | Path | None = None,
+) -> "pd.DataFrame":
+    """Predict how blends smell, from a file, a DataFrame, a mapping to parts, or a list of equally intense molecules.
+
+    There is a row for each blend; with `ingredients`, for each ingredient; or with `against`, for each pair.
+    """
+    import pyarrow as pa
+
+    from odor_pipeline.blend_request import open_blends
+
+    opened = open_blends(formula, against, Path(spectra) if spectra else None, dilution, column, model)
+    return pa.concat_tables(opened.tables(ingredients)).to_pandas()
 
 
 def find(

@@ -55,7 +55,7 @@ def predict(
 
     if sum(map(bool, (molecules, file, spectrum, qcm))) != 1:
         raise OdorError("give molecules, or one of -i FILE, --spectrum FILE and --qcm FILE")
-    _protect(file or spectrum or qcm, output)
+    protect(file or spectrum or qcm, output)
     request = Request(dilution, ratings, embeddings or is_page(output))
     if measured := spectrum or qcm:
         if ratings or dilution != USUAL_DILUTION:
@@ -91,7 +91,7 @@ def find(
     from odor_pipeline.serving.perceived import Request
     from odor_pipeline.serving.screening import own_name
 
-    _protect(file, output)
+    protect(file, output)
     predictor = open_model(model)
     wanted, unwanted = _words(descriptors), _words(without)
     character = Character(_words(note), _words(strength), _words(pleasantness))
@@ -138,6 +138,6 @@ def _words(given: list[str] | None) -> list[str]:
     return [word.strip() for each in given or [] for word in each.split(",")]
 
 
-def _protect(source: Path | None, output: Path | None) -> None:
+def protect(source: Path | None, output: Path | None) -> None:
     if source and output and output.is_file() and source.is_file() and output.samefile(source):
         raise OdorError(f"{output} is the input; write to another file")

@@ -30,6 +30,7 @@ class _Tally:
 
     def __init__(self, strict: bool) -> None:
         self.strict, self.total, self.rejected, self.first = strict, 0, 0, ""
+        self.has_mixture = False
 
     def add(self, reasons: pa.ChunkedArray) -> None:
         given = reasons.drop_null()
@@ -59,6 +60,9 @@ def deliver(
     def counted() -> Iterator[pa.Table]:
         for table in results:
             tally.add(table[own_name("reason", theirs)])
+            flags = own_name("flags", theirs)
+            if flags in table.column_names and any("mixture" in each for each in table[flags].drop_null().to_pylist()):
+                tally.has_mixture = True
             yield table
             if console.is_terminal and to_file:
                 console.print(f"  {tally.total:,} rows", end="\r")
@@ -75,6 +79,8 @@ def deliver(
         write_cards(predictor, separated(counted(), theirs), request.dilution, output)
     else:
         write_tables(counted(), output)
+    if tally.has_mixture:
+        say("note: a mixture written with dots is read as one structure; `odor blend` predicts a blend's smell")
     if tally.fails():
         raise OdorError(str(tally))
     if tally.rejected:

@@ -19,7 +19,8 @@ app = typer.Typer()
 
 ON_STARTER = (
     "The published sources cannot be reached, so this home uses the embedded, model-labelled `starter` set. "
-    "Perception, spectra, QCM and the benchmarks are skipped. The first run that reaches the sources replaces it."
+    "Perception, blends, spectra, QCM and the benchmarks are skipped. "
+    "The first run that reaches the sources replaces it."
 )
 
 
@@ -140,13 +141,14 @@ def _announce(launch: "Launcher", done: "Overruling") -> None:
 
 
 def _run_experiments(launch: "Launcher", names: list[str]) -> None:
+    from odor_pipeline.warehouse.decisions import PARTS
     from odor_pipeline.warehouse.store import Warehouse
 
     failures = launch.run_experiments(names)
     if done := [name for name in names if name not in failures]:
         scores = Warehouse(launch.home).rows("FROM leaderboard WHERE experiment IN (SELECT unnest(?::TEXT[]))", done)
         emit(scores, None)
-        if perceiving := [row["experiment"] for row in scores if row["kind"] == "perception"]:
+        if perceiving := [row["experiment"] for row in scores if row["kind"] in PARTS]:
             query = "SELECT * EXCLUDE (samples) FROM metrics WHERE experiment IN (SELECT unnest(?::TEXT[]))"
             emit(Warehouse(launch.home).rows(query, perceiving), None)
         _summarise(launch, [])

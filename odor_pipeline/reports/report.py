@@ -68,11 +68,11 @@ def _served(warehouse: Warehouse) -> Iterator[Block]:
     ]
     yield Block(text=text, table=stored("metrics").drop(columns="samples"), figures=drawn)
     yield Block("Scores for each descriptor", table=descriptors, folded=True)
-    if card.perception:
-        scores = warehouse.table("metrics", card.perception.version).drop(columns=["experiment", "samples"])
-        figure = perception.agreement(warehouse.table("estimates", card.perception.training_version))
-        text = f"{card.perception.experiment}, version {card.perception.version}. The intervals aim to cover 90%."
-        yield Block("What a person smells", text=text, table=scores, figures=[figure])
+    for kind, part in card.parts.items():
+        scores = warehouse.table("metrics", part.version).drop(columns=["experiment", "samples"])
+        figure = perception.agreement(warehouse.table("estimates", part.training_version))
+        text = f"{part.experiment}, version {part.version}."
+        yield Block(f"The {kind} model", text=text, table=scores, figures=[figure])
     log = warehouse.frame("SELECT * EXCLUDE (turn, basis, files, newest) FROM promotions ORDER BY turn DESC LIMIT 50")
     yield Block("Promotions", table=log, folded=True)
     if predictor.model.arrays["map/points"].any():

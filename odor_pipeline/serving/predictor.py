@@ -62,6 +62,11 @@ class Predictor:
         return Perception(scoped(self.model.arrays, "perception"))
 
     @cached_property
+    def perception_columns(self) -> list[int]:
+        """Of the descriptors that the perception model reads."""
+        return [self.descriptors.index(word) for word in self.card.parts["perception"].words]
+
+    @cached_property
     def features(self) -> list[str]:
         """The representations that a structure model, its neighbours and its perception part read."""
         return sorted({*self.card.settings.features, "morgan", *(blocks.FEATURES if self.card.perception else [])})
@@ -126,7 +131,7 @@ class Predictor:
         smiles = [each.smiles for each in resolved]
         with rdBase.BlockLogs():
             molecules = [Chem.MolFromSmiles(each) for each in smiles]
-            matrices = {name: FEATURIZERS[name].matrix(FEATURIZERS[name].compute(molecules)) for name in self.features}
+        matrices = self.matrices(molecules)
         prediction = self.ensemble(Inputs.of([matrices[name] for name in self.card.settings.features]))
         perceived = self._perceived(matrices, prediction, request)
         details = perceived.columns() | self._chemistry(smiles, molecules, matrices["morgan"], perceived)
@@ -137,17 +142,28 @@ class Predictor:
         if request.embeddings:
             place = (prediction.embeddings - self.model.arrays["map/centre"]) @ self.model.arrays["map/axes"]
             names = ["map_x", "map_y", *(f"embedding_{i}" for i in range(prediction.embeddings.shape[1]))]
-            extra |= dict(zip(names, _columns(np.hstack([place, prediction.embeddings]))))
+            extra |= dict(zip(names, rounded_columns(np.hstack([place, prediction.embeddings]))))
         if not extra:
             return table
-        return pa.table(table.columns + _scattered(pa.table(extra), reasons).columns, [*table.column_names, *extra])
+        return pa.table(table.columns + scattered(pa.table(extra), reasons).columns, [*table.column_names, *extra])
+
+    def matrices(self, molecules: list[Any]) -> dict[str, Matrix]:
+        with rdBase.BlockLogs():
+            return {name: FEATURIZERS[name].matrix(FEATURIZERS[name].compute(molecules)) for name in self.features}
+
+    def called(self, p: np.ndarray, fewest: np.ndarray | int = 0) -> list[list[str]]:
+        """Each row's descriptors that pass their thresholds or are among its `fewest` likeliest; likeliest first."""
+        order, words = np.argsort(-p, axis=1), np.array(self.descriptors, object)
+        passed = np.take_along_axis(p >= self.model.arrays["calibration/thresholds"], order, 1)
+        passed |= np.arange(p.shape[1]) < np.reshape(fewest, (-1, 1))
+        return [words[ranked[kept]].tolist() for ranked, kept in zip(order, passed)]
 
     def _perceived(self, matrices: dict[str, Matrix], prediction: Prediction, request: Request) -> Perceived:
         rows = len(prediction.values)
-        if not self.perception or not self.card.perception:
+        if not self.perception:
             return Perceived({}, rows)
         inputs = Inputs.of([matrices[name] for name in blocks.FEATURES])
-        probabilities = prediction.values[:, [self.descriptors.index(word) for word in self.card.perception.words]]
+        probabilities = prediction.values[:, self.perception_columns]
         return Perceived(self.perception(inputs, probabilities, np.full(rows, request.dilution), request.rated), rows)
 
     def table(
@@ -161,13 +177,10 @@ class Predictor:
         """The output's columns. The prediction has a row for each empty reason; the others get blanks."""
         p = prediction.values
         order = np.argsort(-p, axis=1)
-        passed = np.take_along_axis(p >= self.model.arrays["calibration/thresholds"], order, 1)
-        words = np.array(self.descriptors, object)
-        called = [words[ranked[kept]].tolist() for ranked, kept in zip(order, passed)]
-        found = first | {"odors": pa.array(list(map(odors, called, odorous)))}
+        found = first | {"odors": pa.array(list(map(odors, self.called(p), odorous)))}
         found |= details | {"spread": np.take_along_axis(prediction.spread, order[:, :5], 1).mean(1, float).round(3)}
-        probabilities = dict(zip((f"p_{name}" for name in self.descriptors), _columns(p)))
-        table = _scattered(pa.table(found | probabilities), reasons)
+        probabilities = dict(zip((f"p_{name}" for name in self.descriptors), rounded_columns(p)))
+        table = scattered(pa.table(found | probabilities), reasons)
         about = {"notice": self.notice.removeprefix("was "), "model_version": self.card.model_version}
         about["perception_version"] = self.card.perception.version if self.card.perception else ""
         for name, text in reversed(about.items()):
@@ -219,11 +232,11 @@ class Predictor:
         return " | ".join(f"{names[i] or smiles[i]}: {odors[i]}" for i in differing) or None
 
 
-def _columns(values: np.ndarray) -> list[np.ndarray]:
+def rounded_columns(values: np.ndarray) -> list[np.ndarray]:
     return list(np.array(values.T, float, order="C").round(DECIMALS))
 
 
-def _scattered(table: pa.Table, reasons: list[str]) -> pa.Table:
+def scattered(table: pa.Table, reasons: list[str]) -> pa.Table:
     if not any(reasons):
         return table
     rejected = np.array([bool(reason) for reason in reasons])
