@@ -13,6 +13,13 @@ settings.register_profile(
 settings.register_profile("fuzz", settings.get_profile("quick"), max_examples=20_000, derandomize=False)
 settings.load_profile("quick")
 
+SLOWEST = ["test_published.py", "test_faults.py", "test_refresh.py", "test_ui.py", "test_perception.py"]
+
+
+def pytest_collection_modifyitems(items):
+    """The long files start first, so that no worker is left with one at the end."""
+    items.sort(key=lambda item: SLOWEST.index(item.path.name) if item.path.name in SLOWEST else len(SLOWEST))
+
 
 @pytest.fixture(autouse=True, scope="session")
 def _isolated(tmp_path_factory):
@@ -60,6 +67,7 @@ def published(tmp_path_factory, starter, mirror):
         odor.write("experiments/predictor-curated.yaml", SMALL_MODEL % 5)
         odor.write("experiments/predictor-spectra.yaml", SMALL_MODEL % 15 + "input: spectrum")
         odor.write("experiments/perception-served.yaml", "{kind: perception, trees: 20, max_readings: 1000}")
+        odor.write("experiments/blend-served.yaml", "{kind: blend, trees: 20}")
         study = "{kind: study, dataset: gslf, features: [hume], descriptors: 4, groups: [4], folds: 2, repeats: 1}"
         odor.write("experiments/debnath-quick.yaml", study)
         odor.write("settings.yaml", "skip: [benchmark_mordred]")

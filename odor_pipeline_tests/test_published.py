@@ -146,10 +146,11 @@ def test_graph_experiments_and_the_report(real):
 
 
 def test_false_labels_and_spectra_are_refused_and_good_data_behind_them_go_through(real):
-    real.write(
-        "settings.yaml",
-        "{experiments: [], promotion_margin: 0.01, skip: [benchmark_mordred, pca, feature_clusters]}",
-    )
+    skipped = ["benchmark_mordred", "pca", "feature_clusters"]
+    skipped += [
+        name for part in ("perception", "blend") for name in (f"{part}_model", f"{part}_scores", f"served_{part}")
+    ]
+    real.write("settings.yaml", f"{{experiments: [], promotion_margin: 0.01, skip: {skipped}}}")
     first, from_spectra = real.served(), real.served("spectrum")
     sulfurous = real.sql("FROM labels WHERE dataset = 'curated' AND descriptor = 'sulfurous' ORDER BY smiles LIMIT 300")
     real.write("inbox/rose.csv", sulfurous[["smiles"]].assign(odor="rose").to_csv(index=False))
