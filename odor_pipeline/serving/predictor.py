@@ -8,7 +8,6 @@ import numpy as np
 import pyarrow as pa
 from rdkit import Chem, rdBase
 
-from odor_pipeline.curation.structures import inchikey, skeleton
 from odor_pipeline.errors import OdorError
 from odor_pipeline.features.molecular import FEATURIZERS
 from odor_pipeline.features.signatures import Signature, agree
@@ -16,29 +15,16 @@ from odor_pipeline.input_kinds import INPUT_KINDS
 from odor_pipeline.models.ensemble import Ensemble, Prediction
 from odor_pipeline.models.inputs import Inputs, Matrix, scoped, unpacked
 from odor_pipeline.models.packing import from_array
-from odor_pipeline.models.similarity import Tanimoto
 from odor_pipeline.names.directory import Directory, Resolved
 from odor_pipeline.perception import blocks
 from odor_pipeline.perception.model import Perception
-from odor_pipeline.serving import domain
 from odor_pipeline.serving.card import STARTER_NOTICE
 from odor_pipeline.serving.model_file import ModelFile
+from odor_pipeline.serving.neighbours import Neighbours
 from odor_pipeline.serving.perceived import NO_FIGURES, Perceived, Request, odors
 from odor_pipeline.targets import TARGETS
 
-NEIGHBOURS = 3
 DECIMALS = 5
-
-# A hydrogen that can move, a charge or an isotope: with none, all molecules of a skeleton have the same Morgan counts.
-_HAS_OTHER_FORMS = Chem.MolFromSmarts("[$([!#6;!H0]),!+0,!0]")
-
-_NEAREST = {
-    "name": "name",
-    "smiles": "smiles",
-    "odors": "odors",
-    "strength": "strength",
-    "substantivity_hours": "hours",
-}
 
 
 class Predictor:
@@ -100,23 +86,12 @@ class Predictor:
         return known
 
     @cached_property
-    def positions(self) -> dict[str, int]:
-        return {smiles: position for position, smiles in enumerate(self.known["smiles"])}
-
-    @cached_property
-    def by_skeleton(self) -> dict[str, list[int]]:
-        positions: dict[str, list[int]] = {}
-        for position, key in enumerate(self.known["skeleton"]):
-            positions.setdefault(key, []).append(position)
-        return positions
-
-    @cached_property
     def directory(self) -> Directory:
         return Directory(scoped(self.model.arrays, "names"))
 
     @cached_property
-    def tanimoto(self) -> Tanimoto:
-        return Tanimoto(unpacked(scoped(self.model.arrays, "known/morgan")))
+    def neighbours(self) -> Neighbours:
+        return Neighbours(self.known, unpacked(scoped(self.model.arrays, "known/morgan")))
 
     def molecules(self, written: Sequence[str], problems: Sequence[str], request: Request) -> pa.Table:
         """One row for each SMILES, InChI, name or CAS number. One with a problem is rejected unread."""
@@ -134,7 +109,9 @@ class Predictor:
         matrices = self.matrices(molecules)
         prediction = self.ensemble(Inputs.of([matrices[name] for name in self.card.settings.features]))
         perceived = self._perceived(matrices, prediction, request)
-        details = perceived.columns() | self._chemistry(smiles, molecules, matrices["morgan"], perceived)
+        details = perceived.columns() | self.neighbours.columns(
+            smiles, molecules, matrices["morgan"], perceived.flags()
+        )
         details["taken_for"] = pa.array([each.name for each in resolved], pa.string())
         details["taken_from"] = pa.array([each.sources for each in resolved], pa.string())
         table = self.table(prediction, reasons, {"canonical_smiles": pa.array(smiles)}, details, perceived.odorous)
@@ -188,48 +165,6 @@ class Predictor:
                 table = table.add_column(len(found), name, pa.array([text] * len(reasons)))
         table = table.add_column(len(first), "reason", pa.array([reason or None for reason in reasons], pa.string()))
         return table.add_column(len(first), "status", pa.array(["rejected" if each else "ok" for each in reasons]))
-
-    def _known_as(self, smiles: str, molecule: Any, similarity: float) -> int | None:
-        """The training molecule with this structure or, failing that, this skeleton."""
-        if smiles in self.positions:
-            return self.positions[smiles]
-        if similarity < 1 and not molecule.HasSubstructMatch(_HAS_OTHER_FORMS):
-            return None  # which saves an InChI for most molecules
-        isomers = self.by_skeleton.get(skeleton(inchikey(smiles)), [])
-        return min(isomers, key=lambda i: len(self.known["smiles"][i]), default=None)  # the least specified
-
-    def _chemistry(self, smiles: list[str], molecules: list[Any], morgan: Any, perceived: Perceived) -> dict[str, Any]:
-        known, (positions, similarities) = self.known, domain.nearest(self.tanimoto, morgan, NEIGHBOURS)
-        flags = list(map(domain.flags, smiles, molecules, similarities[:, 0]))
-        flags = [of_structure + of_smell for of_structure, of_smell in zip(flags, perceived.flags())]
-        matches = list(map(self._known_as, smiles, molecules, similarities[:, 0]))
-        for row, own in enumerate(matches):
-            if own is not None and positions[row, 0] != own:  # it comes before others that are as near, or nearer
-                positions[row] = [own, *positions[row][positions[row] != own]][:NEIGHBOURS]
-                similarities[row] = next(self.tanimoto.rows(morgan[[row]]))[positions[row]]
-        columns = {
-            "known": pa.array([own is not None for own in matches]),
-            "in_domain": pa.array(list(map(domain.is_inside, flags))),
-            "flags": pa.array(["; ".join(each) or None for each in flags], pa.string()),
-            "nearest_similarity": similarities[:, 0].round(3),
-        }
-        for column, field in _NEAREST.items():
-            kind = pa.float64() if field == "hours" else pa.string()
-            columns[f"nearest_{column}"] = pa.array([known[field][i] for i in positions[:, 0].tolist()], kind)
-        others = (
-            " | ".join(
-                f"{known['name'][i] or known['smiles'][i]} ({s:.2f}): {known['odors'][i]}" for i, s in zip(*pair)
-            )
-            for pair in zip(positions[:, 1:].tolist(), similarities[:, 1:].tolist())
-        )
-        isomers = [None if own is None else self._other_stereoisomers(own) for own in matches]
-        return columns | {"other_neighbours": pa.array(list(others)), "stereoisomers": pa.array(isomers, pa.string())}
-
-    def _other_stereoisomers(self, own: int) -> str | None:
-        """Those with other recorded odors, which the model cannot tell from it."""
-        names, smiles, odors = (self.known[column] for column in ("name", "smiles", "odors"))
-        differing = [i for i in self.by_skeleton[self.known["skeleton"][own]] if odors[i] and odors[i] != odors[own]]
-        return " | ".join(f"{names[i] or smiles[i]}: {odors[i]}" for i in differing) or None
 
 
 def rounded_columns(values: np.ndarray) -> list[np.ndarray]:
