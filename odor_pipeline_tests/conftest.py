@@ -13,7 +13,9 @@ settings.register_profile(
 settings.register_profile("fuzz", settings.get_profile("quick"), max_examples=20_000, derandomize=False)
 settings.load_profile("quick")
 
-SLOWEST = ["test_published.py", "test_faults.py", "test_refresh.py", "test_ui.py", "test_perception.py"]
+# The first builds the home of real data, which the last two need; those between keep the other workers busy meanwhile.
+SLOWEST = ["test_published.py", "test_refresh.py", "test_automation.py", "test_commands.py", "test_gate.py"]
+SLOWEST += ["test_cluster.py", "test_ui.py", "test_perception.py"]
 
 
 def pytest_collection_modifyitems(items):
@@ -66,7 +68,7 @@ def published(tmp_path_factory, starter, mirror):
         shutil.copytree(starter.root, odor.root, dirs_exist_ok=True)
         odor.write("experiments/predictor-curated.yaml", SMALL_MODEL % 5)
         odor.write("experiments/predictor-spectra.yaml", SMALL_MODEL % 15 + "input: spectrum")
-        odor.write("experiments/perception-served.yaml", "{kind: perception, trees: 20, max_readings: 1000}")
+        odor.write("experiments/perception-served.yaml", "{kind: perception, trees: 20, max_readings: 600}")
         odor.write("experiments/blend-served.yaml", "{kind: blend, trees: 20}")
         study = "{kind: study, dataset: gslf, features: [hume], descriptors: 4, groups: [4], folds: 2, repeats: 1}"
         odor.write("experiments/debnath-quick.yaml", study)

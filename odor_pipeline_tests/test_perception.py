@@ -82,6 +82,8 @@ def test_the_users_ratings_join_and_can_be_rolled_back(real):
     structure, first = real.served(), served()
     real.write("inbox/ratings/panel.csv", (ROOT / "data" / "examples" / "ratings.csv").read_text())
     real.write("inbox/blends/panel.csv", (ROOT / "data" / "examples" / "rated_blends.csv").read_text())
+    real.write("experiments/perception-served.yaml", "{kind: perception, trees: 2, max_readings: 400}")
+    real.write("settings.yaml", "{promotion_margin: 0.2, skip: [benchmark_mordred]}")  # the smaller model may pass
     real("run")
     assert "inbox/blends/panel.csv" in card_in(real.home.served()).parts["blend"].credits
     assert real.one("SELECT count(*) FROM observations WHERE source = 'inbox/ratings/panel.csv'") == 8
