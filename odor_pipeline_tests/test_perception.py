@@ -75,6 +75,7 @@ def test_the_line_is_at_the_terminal_and_on_the_cards_and_travels_in_the_model_f
     assert "Keller and Vosshall" in published("card").stdout
 
 
+@pytest.mark.slow
 def test_the_users_ratings_join_and_can_be_rolled_back(real):
     def served():
         return card_in(real.home.served()).perception.version

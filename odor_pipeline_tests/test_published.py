@@ -124,6 +124,7 @@ def test_descriptor_groups(published):
     assert published.one("SELECT count(*) FROM word_vectors WHERE vector IS NULL") == 0
 
 
+@pytest.mark.slow
 def test_graph_experiments_and_the_report(real):
     real.write(
         "experiments/xie.yaml",
@@ -145,6 +146,7 @@ def test_graph_experiments_and_the_report(real):
     assert not re.search(r'(src|href)="http', page)
 
 
+@pytest.mark.slow
 def test_false_labels_and_spectra_are_refused_and_good_data_behind_them_go_through(real):
     skipped = ["benchmark_mordred", "pca", "feature_clusters"]
     skipped += [

@@ -22,7 +22,7 @@ from odor_pipeline.quantities import (
     Quantity,
 )
 
-TILE = 128  # molecules at a time: the kernels stay in cache, and BLAS gives a row one result in any batch
+TILE = 128  # molecules at a time, so that the kernels stay in cache
 CHUNK = 8 * TILE  # and for scaling, which has a cost for each descriptor
 # The rest is the other learner's.
 TREES_SHARE = {VAPOR_PRESSURE: 0.3, THRESHOLD_WATER: 0.4, THRESHOLD_AIR: 0.4, ODOROUS: 0.7, INTENSITY: 1 / 3}

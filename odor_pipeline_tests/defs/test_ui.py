@@ -91,7 +91,9 @@ def follow_an_inbox_file(real, site, page, instance):
     assert (run.job_name, run.tags["dagster/sensor_name"]) == ("refresh", "inbox_sensor")
     page.goto(f"{site}/runs/{run.run_id}")
     expect(page.get_by_text("structure_model").first).to_be_visible()
+    page.goto("about:blank")  # the run's page animates, and would take a core from the run
     eventually(lambda: instance.get_run_by_id(run.run_id).is_finished, 400)
+    page.goto(f"{site}/runs/{run.run_id}")
     expect(page.get_by_text("Success", exact=True).first).to_be_visible()
     assert real.served() != first
     assert {run.run_id for run in instance.get_runs()} == {*before, run.run_id}

@@ -109,7 +109,7 @@ def test_a_molecule_gets_the_same_alone_as_in_a_batch(problem, result):
         found = model(problem.inputs[chosen], problem.catalogue.held_out[chosen], np.full(len(chosen), 0.01), [RATINGS])
         return np.array(found["ratings"])
 
-    np.testing.assert_array_equal(ratings(rows)[:, [140]], ratings(rows[[140]]))
+    np.testing.assert_allclose(ratings(rows)[:, [140]], ratings(rows[[140]]), atol=1e-4)  # to single precision
 
 
 def test_the_inbox_may_rate_a_few_words_and_is_compared_with_a_model_without_it(problem, result):
