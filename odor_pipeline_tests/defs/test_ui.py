@@ -101,16 +101,29 @@ def follow_an_inbox_file(real, site, page, instance):
     assert {name: status for name, status in statuses.items() if status != "FRESH"} == {"benchmark_mordred": "MISSING"}
 
 
-def backfill_a_grid(real, site, page, instance):
-    real.write("experiments/clicked.yaml", GRID)
-    eventually(lambda: instance.has_dynamic_partition("benchmark_experiments", "clicked-2"))
+def choose_the_grid(site, page):
+    """False if Dagster's dialog closed its list meanwhile, as it may on a busy machine while it is still opening."""
+    from playwright.sync_api import TimeoutError as TimedOut
+
     page.goto(f"{site}/locations/odor_pipeline.defs.definitions/jobs/benchmark_experiments")
     page.get_by_role("button", name="Materialize").first.click()
     page.get_by_role("button", name="Confirm").click()  # that benchmark_mordred, which is skipped, is missing
+    page.get_by_role("button", name="Confirm").wait_for(state="detached")  # closing, it takes the focus
     page.get_by_text("Select a partition or create one").click()
-    page.get_by_placeholder("Filter").last.fill("clicked")
-    page.get_by_text("Select all (2)").click()
-    page.get_by_text("Launch runs to materialize").click()
+    try:
+        page.get_by_placeholder("Filter partitions").fill("clicked", timeout=15_000)
+        page.get_by_text("Select all (2)").click(timeout=15_000)
+        page.get_by_text("Launch runs to materialize").click(timeout=15_000)
+        page.get_by_role("button", name="Launch backfill").click(trial=True, timeout=15_000)
+    except TimedOut:
+        return False
+    return True
+
+
+def backfill_a_grid(real, site, page, instance):
+    real.write("experiments/clicked.yaml", GRID)
+    eventually(lambda: instance.has_dynamic_partition("benchmark_experiments", "clicked-2"))
+    eventually(lambda: choose_the_grid(site, page), 200)
     page.get_by_role("button", name="Launch backfill").click()
     eventually(lambda: [each.status.value for each in instance.get_backfills()] == ["COMPLETED_SUCCESS"], 300)
     eventually(lambda: real.one("SELECT count(*) FROM standings WHERE experiment LIKE 'clicked-%'") == 2)
