@@ -35,7 +35,7 @@ _SCALE = re.compile(r"([-+]?\d+(?:\.\d+)?)\s*(?:to|-|–|\.\.+|…)\s*([-+]?\d+(
 class Quantity:
     name: str
     unit: str  # that it is stored and learned in
-    reference: str  # the source on whose scale it is predicted, and on whose values it is scored
+    reference: str  # the source on whose scale it is predicted and on whose values it is scored, if it is in use
     bounds: tuple[float, float] = (-inf, inf)
     rated: bool = False  # by a panel: on a scale, and at a dilution
     profile: tuple[str, ...] = ()  # its columns, if it has one for each of several words
@@ -49,10 +49,7 @@ class Quantity:
         """A value in this quantity's own unit. `unit` may be a scale, such as `1 to 9`."""
         low, high = self.bounds
         if self.rated:
-            least, most = scale_of(unit)
-            if not least <= value <= most:
-                raise OdorError(f"{value:g} is outside the scale of {unit}")
-            return low + (high - low) * (value - least) / (most - least)
+            return low + (high - low) * share_of_scale(value, unit)
         if unit != self.unit:
             size = self.size_of(unit)
             if value <= 0:
@@ -68,6 +65,13 @@ class Quantity:
         if plain not in sizes:
             raise OdorError(f"{unit!r} is none of the units {', '.join(self.units)}")
         return sizes[plain]
+
+
+def share_of_scale(value: float, scale: str) -> float:
+    least, most = scale_of(scale)
+    if not least <= value <= most:
+        raise OdorError(f"{value:g} is outside the scale of {scale}")
+    return (value - least) / (most - least)
 
 
 def scale_of(written: str) -> tuple[float, float]:
@@ -128,6 +132,7 @@ QUANTITIES = [
     WORDS_2015,
 ]
 BY_COLUMN = {column: quantity for quantity in QUANTITIES for column in quantity.columns}
+UNSHOWN = {DOSE_CEILING.name, DOSE_MIDPOINT.name}  # no user sees them
 
 # Of two blends: 0 if people call them the same, and 1 if wholly different.
 DISTANCE = Quantity("distance", "0 to 1", "pommix", (0, 1), rated=True)

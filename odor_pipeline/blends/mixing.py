@@ -12,6 +12,7 @@ from odor_pipeline.perception.model import FAINT, Perception, Responses
 from odor_pipeline.quantities import INTENSITY, ODOROUS, PLEASANTNESS, RATINGS, THRESHOLD_WATER
 
 RATED = [INTENSITY, PLEASANTNESS, RATINGS]
+NEEDED = {column for each in [*RATED, THRESHOLD_WATER] for column in each.columns}  # of the perception model
 HALF_NOTICED = 10  # the odor activity below which an ingredient's weight falls in step with its amount
 NEGLIGIBLE = 1e-12  # so that a blend of things with no smell still has weights
 
@@ -102,7 +103,7 @@ class Mixer:
     def weights(self, exponents: np.ndarray) -> np.ndarray:
         """They grow exponentially with intensity, and as a power of odor activity; `exponents` says how fast."""
         recipes, strengths = self.recipes, np.c_[self.values[INTENSITY.name] / 100, self.log_activity]
-        noticed = np.minimum(self.values[ODOROUS.name][:, 0] / FAINT, 1) / (1 + HALF_NOTICED * 10**-self.log_activity)
+        noticed = np.fmin(self.values[ODOROUS.name][:, 0] / FAINT, 1) / (1 + HALF_NOTICED * 10**-self.log_activity)
         weight = recipes.portion * np.where(
             recipes.equally_intense, 1, np.exp(strengths @ exponents) * noticed + NEGLIGIBLE
         )

@@ -75,15 +75,16 @@ def train(name: str, problem: Problem, of_ratings: Callable[[], perception.Probl
         parts = list(_unrated(name, problem, of_ratings()))
     else:
         pairs = distance.Pairs(Mixer(molecules, problem.recipes).mixed(np.zeros(2)))  # all are equally intense
-        folds: list[int | None] = sorted(set(problem.blends.pairs.fold))
-        parts = [each[1] for each in parallel_map(partial(_distances, problem, pairs), folds)]
+        compared = problem.blends.pairs
+        parts = list(parallel_map(partial(_tested_distances, problem, pairs), sorted(set(compared.fold))))
         if split == "folds":
             fold = by_hash(list(map(_cluster, rated.skeletons)), FOLDS)
-            is_scored = (rated.source == RATINGS.reference).to_numpy()
+            is_scored = (rated.source == RATINGS.reference).to_numpy() | (RATINGS.reference not in set(rated.source))
             for each in range(FOLDS):
                 parts.append(_tested(problem, molecules, rated[fold != each], rated[(fold == each) & is_scored], each))
             model = prefixed(_fit(problem, molecules, rated), "profile")
-            model |= prefixed(_distances(problem, pairs, None)[0], "distance")
+            if len(compared):
+                model |= prefixed(_fit_distances(problem, pairs, compared), "distance")
     return model, pd.concat(parts).assign(experiment=name, concentration=np.nan, low=np.nan, high=np.nan)
 
 
@@ -109,7 +110,8 @@ def _tested(
     about = tested.assign(item=tested.blend, cluster=tested.skeletons.map(_cluster))
     table = about.melt(["item", "cluster"], [*profile.COLUMNS, INTENSITY.name], "quantity")
     table["predicted"], from_inbox = predicted(training), training.source.str.startswith(INBOX)
-    table["without_inbox"] = predicted(training[~from_inbox]) if from_inbox.any() else table.predicted
+    has_control = from_inbox.any() and not from_inbox.all()
+    table["without_inbox"] = predicted(training[~from_inbox]) if has_control else table.predicted
     return table.dropna(subset="value").assign(fold=fold)
 
 
@@ -143,14 +145,15 @@ def _without_ratings(
     return _tested(problem, molecules, training, tested, tested.group.iloc[0])
 
 
-def _distances(problem: Problem, pairs: distance.Pairs, fold: int | None) -> tuple[Arrays, pd.DataFrame]:
-    rows, experiment = problem.blends.pairs, problem.experiment
-    a, b, tested = problem.numbers(rows), problem.numbers(rows, "against"), (rows.fold == fold).to_numpy()
-    y = rows.distance.to_numpy()
-    model = distance.fit(pairs, a[~tested], b[~tested], y[~tested], experiment.trees, experiment.seed)
-    if fold is None:
-        return model, pd.DataFrame()
-    predicted, rows = distance.distances(model, pairs, a[tested], b[tested]), rows[tested]
+def _fit_distances(problem: Problem, pairs: distance.Pairs, rows: pd.DataFrame) -> Arrays:
+    a, b, experiment = problem.numbers(rows), problem.numbers(rows, "against"), problem.experiment
+    return distance.fit(pairs, a, b, rows.distance.to_numpy(), experiment.trees, experiment.seed)
+
+
+def _tested_distances(problem: Problem, pairs: distance.Pairs, fold: int) -> pd.DataFrame:
+    compared = problem.blends.pairs
+    model, rows = _fit_distances(problem, pairs, compared[compared.fold != fold]), compared[compared.fold == fold]
+    predicted = distance.distances(model, pairs, problem.numbers(rows), problem.numbers(rows, "against"))
     item = rows.index.astype(str) + ": " + rows.blend + " against " + rows.against
     about = {"item": item, "cluster": item, "quantity": DISTANCE.name, "fold": fold, "value": rows.distance}
-    return {}, pd.DataFrame(about).assign(predicted=predicted, without_inbox=predicted)
+    return pd.DataFrame(about).assign(predicted=predicted, without_inbox=predicted)

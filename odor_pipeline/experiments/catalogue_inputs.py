@@ -21,6 +21,7 @@ class CatalogueInputs:
     """Each array has a row for each molecule, and the probabilities a column for each of `words`."""
 
     words: list[str]
+    sources: list[str]  # that the structure model learned from
     fold: np.ndarray
     held_out: np.ndarray  # by fits that never saw the molecule's skeleton
     blind: dict[int, np.ndarray]  # by fits that never saw that fold either
@@ -28,7 +29,7 @@ class CatalogueInputs:
 
 def without_catalogues(molecules: pd.DataFrame) -> CatalogueInputs:
     none = np.empty((len(molecules), 0), np.float32)
-    return CatalogueInputs([], by_hash(molecules.skeleton, FOLDS), none, dict.fromkeys(range(FOLDS), none))
+    return CatalogueInputs([], [], by_hash(molecules.skeleton, FOLDS), none, dict.fromkeys(range(FOLDS), none))
 
 
 def catalogue_inputs(settings: ModelSettings, trained: Trained, molecules: pd.DataFrame) -> CatalogueInputs:
@@ -53,6 +54,7 @@ def catalogue_inputs(settings: ModelSettings, trained: Trained, molecules: pd.Da
     target = TARGETS[data.target]
     return CatalogueInputs(
         words=[data.descriptors[column] for column in columns],
+        sources=data.sources,
         fold=np.where(outside, by_hash(molecules.skeleton, len(held.blind)), held.fold[own]),
         held_out=joined(held.predicted, Ensemble(settings.members, trained.model, target)),
         blind={

@@ -27,15 +27,14 @@ from odor_pipeline.quantities import BY_COLUMN, QUANTITIES, USUAL_DILUTION, WORD
 @dataclass(frozen=True)
 class Problem:
     experiment: PerceptionExperiment
-    observations: pd.DataFrame  # with `molecule`, a row of the inputs
+    observations: pd.DataFrame  # as `learnable` gives them, with `molecule`, a row of the inputs
     inputs: Inputs
     catalogue: CatalogueInputs
 
     @property
     def tested(self) -> pd.DataFrame:
-        """Only each quantity's reference source is scored, so the inbox never changes what the scores are on."""
-        rows = self.observations
-        rows = rows[rows.source == rows.quantity.map(lambda column: BY_COLUMN[column].reference)]
+        """Only each quantity's reference source is scored, so the inbox does not change what the scores are on."""
+        rows = self.observations[self.observations.is_reference]
         if self.experiment.split == "folds":
             rows = rows[~rows.quantity.isin(WORDS_2015.columns)]
         else:
@@ -53,16 +52,18 @@ def train(name: str, problem: Problem) -> tuple[Arrays, pd.DataFrame]:
     folds = sorted(problem.tested.fold.unique().tolist())
     fits = [Fit(None)] if problem.experiment.split == "folds" else []
     fits += [Fit(fold) for fold in folds]
-    has_inbox = bool(problem.observations.source.str.startswith(INBOX).any())
-    if has_inbox:
+    from_inbox = problem.observations.source.str.startswith(INBOX)
+    has_control = from_inbox.any() and not from_inbox.all()
+    if has_control:
         fits += [Fit(fold, with_inbox=False) for fold in folds]
     results = dict(zip(fits, track(parallel_map(partial(_fit, problem), fits), name, len(fits)), strict=True))
 
     estimates = pd.concat(results[Fit(fold)][1] for fold in folds)
-    controls = pd.concat(results[Fit(fold, with_inbox=not has_inbox)][1] for fold in folds)
+    controls = pd.concat(results[Fit(fold, with_inbox=not has_control)][1] for fold in folds)
+    without_inbox = controls.predicted.fillna(estimates.predicted)  # for a quantity that only the inbox has
     model = results[Fit(None)][0] if Fit(None) in results else {}
     estimates = estimates.rename(columns={"smiles": "item", "skeleton": "cluster"})
-    return model, estimates.assign(experiment=name, without_inbox=controls.predicted).sort_index()
+    return model, estimates.assign(experiment=name, without_inbox=without_inbox).sort_index()
 
 
 def _fit(problem: Problem, fit: Fit) -> tuple[Arrays, pd.DataFrame]:

@@ -12,7 +12,7 @@ from odor_pipeline.models.target import Arrays
 from odor_pipeline.quantities import Quantity
 
 MEAN_SCORE = "mean_score"
-_UNSHOWN = (quantities.DOSE_CEILING, quantities.DOSE_MIDPOINT)  # no user sees them, so the mean leaves them out
+MIN_PROFILE = 10  # words, for a correlation across them; fewer are each scored across samples
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Tested:
         y, predicted = self["value"], self[column]
         if self.quantity is quantities.ODOROUS:
             return "auroc", metrics.ranking(y.round(), predicted, self.weights)[0]
-        if self.quantity is quantities.RATINGS:
+        if self.quantity is quantities.RATINGS and y.shape[1] >= MIN_PROFILE:
             return "pearson", agreement.profile_pearson(y, predicted, self.weights)
         if self.quantity.rated:
             return "pearson", metrics.mean([agreement.pearson(*pair, self.weights) for pair in zip(y.T, predicted.T)])
@@ -52,13 +52,21 @@ def tested(estimates: pd.DataFrame) -> Iterator[Tested]:
         rows = estimates[estimates.quantity.isin(quantity.columns)].fillna({"concentration": 1})
         if len(rows):
             cells = rows.pivot(index=["cluster", "item", "concentration"], columns="quantity", values=numbers)
-            yield Tested(quantity, cells, metrics.bootstrap_weights(cells.index.get_level_values("cluster")))
+            cells = cells[cells["value"].notna().all(axis=1)]  # a user's panel may have skipped some words
+            if len(cells):
+                yield Tested(quantity, cells, metrics.bootstrap_weights(cells.index.get_level_values("cluster")))
+
+
+def paired(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
+    """The old model's rows that the new one has too. `predicted` is the new one's, and `old` the old one's."""
+    identity = ["item", "quantity", "concentration"]
+    theirs = new[[*identity, "predicted", "fold"]].rename(columns={"fold": "new_fold"})
+    return old.rename(columns={"predicted": "old"}).merge(theirs, on=identity)
 
 
 def mean_score(estimates: pd.DataFrame, column: str = "predicted") -> float:
-    return float(
-        np.mean([each.main_score(column)[1][0] for each in tested(estimates) if each.quantity not in _UNSHOWN])
-    )
+    shown = [each for each in tested(estimates) if each.quantity.name not in quantities.UNSHOWN]
+    return float(np.mean([each.main_score(column)[1][0] for each in shown]))
 
 
 def scores(estimates: pd.DataFrame) -> Arrays:

@@ -47,7 +47,9 @@ def fit(
     probabilities: np.ndarray,
     words: Sequence[str],
 ) -> Arrays:
-    """`observations.molecule` is a row of the inputs and the probabilities. No other row is looked at."""
+    """`observations` are as `learnable` gives them. Their `molecule` is a row of the inputs and the probabilities,
+    and no other row is looked at. A quantity with none is left out.
+    """
     unrated = fit_unrated(settings, observations, inputs, probabilities, words)
     return with_rated(settings, [each for each in quantities if each.rated], unrated)
 
@@ -66,17 +68,21 @@ def fit_unrated(
     blocks = molecule_blocks.blocks_of(embedding, inputs[molecules], probabilities[molecules])
 
     arrays = prefixed(embedding, "blocks")
-    for quantity in QUANTITIES:
-        if quantity is ODOROUS:
-            part = _odorous_learners(blocks, readings_of(observations, quantity, settings), settings)
-        elif not quantity.rated:
+    for quantity in [each for each in QUANTITIES if not each.rated]:
+        part: Arrays = {}
+        standardised = np.zeros(len(blocks))
+        if columns := _columns_of(observations, quantity):
             readings = readings_of(observations, quantity, settings)
-            part, left_out = _learners(quantity, blocks, readings, settings)
-            values = _as_if_unseen(part, blocks, skeleton[first], readings, left_out)
-            part |= {"centre": np.array([values.mean()]), "spread": np.array([values.std()])}
-            blocks = blocks.with_earlier((values - values.mean()) / values.std())
-        else:
-            continue
+            if quantity is ODOROUS:
+                part = _odorous_learners(blocks, readings, settings)
+            else:
+                part, left_out = _learners(quantity, blocks, readings, settings)
+                values = _as_if_unseen(part, blocks, skeleton[first], readings, left_out)
+                part |= {"centre": np.array([values.mean()]), "spread": np.array([values.std()]).clip(1e-6)}
+                standardised = (values - part["centre"]) / part["spread"]
+            part["columns"] = np.array(columns)
+        if quantity is not ODOROUS:
+            blocks = blocks.with_earlier(standardised)
         arrays |= prefixed(part, quantity.name)
     return Unrated(arrays, blocks, observations)
 
@@ -85,14 +91,23 @@ def with_rated(settings: PerceptionSettings, quantities: Sequence[Quantity], unr
     """Intensity comes first."""
     arrays = dict(unrated.arrays)
     for quantity in quantities:
+        if not (columns := _columns_of(unrated.observations, quantity)):
+            continue
         readings = readings_of(unrated.observations, quantity, settings)
-        if quantity is not INTENSITY:
-            readings = replace(readings, strength=_strengths(scoped(arrays, INTENSITY.name), unrated.blocks, readings))
+        if intensity := scoped(arrays, INTENSITY.name):
+            readings = replace(readings, strength=_strengths(intensity, unrated.blocks, readings))
         if quantity is RATINGS:
-            expected = NAMESAKE_WEIGHT * readings.strength[:, None] * unrated.blocks.namesakes[readings.molecule]
-            readings = replace(readings, y=readings.y - expected)
-        arrays |= prefixed(_learners(quantity, unrated.blocks, readings, settings).arrays, quantity.name)
+            namesakes = unrated.blocks.namesakes[readings.molecule][:, columns]
+            readings = replace(readings, y=readings.y - NAMESAKE_WEIGHT * readings.strength[:, None] * namesakes)
+        part = _learners(quantity, unrated.blocks, readings, settings).arrays
+        arrays |= prefixed(part | {"columns": np.array(columns)}, quantity.name)
     return arrays
+
+
+def _columns_of(observations: pd.DataFrame, quantity: Quantity) -> list[int]:
+    """The positions of those that the reference source has."""
+    present = set(observations.quantity[observations.is_reference].unique())
+    return [position for position, column in enumerate(quantity.columns) if column in present]
 
 
 def _learners(quantity: Quantity, blocks: Blocks, readings: Readings, settings: PerceptionSettings) -> Fitted:
@@ -104,13 +119,14 @@ def _learners(quantity: Quantity, blocks: Blocks, readings: Readings, settings: 
 
 def readings_of(observations: pd.DataFrame, quantity: Quantity, settings: PerceptionSettings) -> Readings:
     """One for each source, molecule and dilution. Over the limit, the reference source's are kept first."""
-    own = observations[observations.quantity.isin(quantity.columns)]
+    columns = [quantity.columns[position] for position in _columns_of(observations, quantity)]
+    own = observations[observations.quantity.isin(columns)]
     own = own.assign(log_dilution=np.log10(own.concentration) if quantity.rated else 0.0)
     table = own.pivot_table("value", ["source", "molecule", "skeleton", "log_dilution"], "quantity")
     keys = table.index.to_frame()
-    sources = pd.Index(dict.fromkeys([quantity.reference, *keys.source]))
+    sources = pd.Index(dict.fromkeys([own.source[own.is_reference].iloc[0], *keys.source]))
     context = Context(sources.get_indexer(keys.source), keys.log_dilution.to_numpy())
-    y = link(quantity, table[list(quantity.columns)].to_numpy(float))
+    y = link(quantity, table[columns].to_numpy(float))
     readings = Readings(keys.molecule.to_numpy(), keys.skeleton.to_numpy(), context, y, np.ones(len(y)))
     order = np.lexsort([np.random.default_rng(settings.seed).random(len(y)), context.panel > 0])
     return readings[np.sort(order[: settings.max_readings])]

@@ -23,7 +23,6 @@ from odor_pipeline.quantities import (
 )
 
 TILE = 128  # molecules at a time, so that the kernels stay in cache
-CHUNK = 8 * TILE  # and for scaling, which has a cost for each descriptor
 # The rest is the other learner's.
 TREES_SHARE = {VAPOR_PRESSURE: 0.3, THRESHOLD_WATER: 0.4, THRESHOLD_AIR: 0.4, ODOROUS: 0.7, INTENSITY: 1 / 3}
 ROOT_OFFSET = 0.02  # of the scale
@@ -67,9 +66,12 @@ class Responses:
 
 
 class Perception:
+    """What it had too few observations to learn is NaN."""
+
     def __init__(self, arrays: Arrays) -> None:
         self.arrays = arrays
         self.parts = {each.name: scoped(arrays, each.name) for each in QUANTITIES}
+        self.columns = [each.columns[i] for each in QUANTITIES for i in self.parts[each.name].get("columns", [])]
         self.processes = {name: Process(part) for name, part in self.parts.items() if "offsets" in part}
 
     def __call__(
@@ -85,35 +87,44 @@ class Perception:
         places = np.interp(np.log10(dilutions), LOG_DILUTIONS, np.arange(len(LOG_DILUTIONS)))
         steps = np.arange(int(places.min()), int(np.ceil(places.max())) + 1)
         rows = np.arange(len(inputs) + -len(inputs) % TILE) % len(inputs)
-        found = []
-        for chunk in np.split(rows, range(CHUNK, len(rows), CHUNK)):
-            blocks = blocks_of(scoped(self.arrays, "blocks"), inputs[chunk], probabilities[chunk])
-            found += [self._tile(blocks[each], steps, rated) for each in np.arange(len(chunk)).reshape(-1, TILE)]
+        embedding = scoped(self.arrays, "blocks")
+        tiles = (blocks_of(embedding, inputs[tile], probabilities[tile]) for tile in rows.reshape(-1, TILE))
+        found = [self._tile(blocks, steps, rated) for blocks in tiles]
         joined = {name: np.concatenate([each[name] for each in found], axis=1)[:, : len(inputs)] for name in found[0]}
         return Responses(LOG_DILUTIONS[steps], joined)
 
     def _tile(self, blocks: Blocks, steps: np.ndarray, rated: Collection[Quantity]) -> Arrays:
         found: Arrays = {}
-        strength = None
+        strength = np.ones((len(blocks), 1, 1), np.float32)
         for quantity in QUANTITIES:
-            part = self.parts[quantity.name]
-            if quantity is ODOROUS:
-                found[quantity.name] = np.array([chance_of_odor(part, blocks)[:, None, None]] * 3)
-            elif not quantity.rated:
-                process = self.processes[quantity.name]
-                smooth, novelty = process.curves(blocks)
-                value = smooth
-                if quantity in TREES_SHARE:
-                    value = self._with_trees(quantity, smooth, [tree_inputs(blocks, quantity)])
-                found[quantity.name] = np.array([value, *process.interval(value, novelty)])
-                blocks = blocks.with_earlier((smooth[:, 0] - part["centre"]) / part["spread"])
-            elif quantity in rated or quantity is INTENSITY:
+            if quantity.rated and quantity not in rated and quantity is not INTENSITY:
+                continue
+            part, dilutions = self.parts[quantity.name], len(steps) if quantity.rated else 1
+            found[quantity.name] = estimates = np.full((3, len(blocks), dilutions, len(quantity.columns)), np.nan)
+            standardised = np.zeros(len(blocks))
+            if part and quantity is ODOROUS:
+                estimates[:] = chance_of_odor(part, blocks)[:, None, None]
+            elif part and not quantity.rated:
+                estimates[:], standardised = self._measure(quantity, blocks)
+            elif part:
                 curves = self.processes[quantity.name].curves(blocks, strength)
-                if quantity is RATINGS and strength is not None:
-                    curves.values[:] += NAMESAKE_WEIGHT * strength * blocks.namesakes[:, None]
-                found[quantity.name] = self._rating(quantity, blocks, curves, steps, found[ODOROUS.name][0])
+                if quantity is RATINGS:
+                    curves.values[:] += NAMESAKE_WEIGHT * strength * blocks.namesakes[:, None, part["columns"]]
+                estimates[..., part["columns"]] = self._rating(quantity, blocks, curves, steps, found[ODOROUS.name][0])
                 strength = relative_strength(curves.values) if quantity is INTENSITY else strength
+            if not quantity.rated and quantity is not ODOROUS:
+                blocks = blocks.with_earlier(standardised)
         return found
+
+    def _measure(self, quantity: Quantity, blocks: Blocks) -> tuple[np.ndarray, np.ndarray]:
+        """Its value and bounds, and what the later quantities are given of it."""
+        process = self.processes[quantity.name]
+        smooth, novelty = process.curves(blocks)
+        value = smooth
+        if quantity in TREES_SHARE:
+            value = self._with_trees(quantity, smooth, [tree_inputs(blocks, quantity)])
+        standardised = (smooth[:, 0, 0] - process.arrays["centre"]) / process.arrays["spread"]
+        return np.array([value, *process.interval(value, novelty)]), standardised
 
     def _rating(
         self, quantity: Quantity, blocks: Blocks, curves: Curves, steps: np.ndarray, odorous: np.ndarray
@@ -131,7 +142,7 @@ class Perception:
         estimates = np.array([value, np.minimum(low, value), np.maximum(high, value)])
         if quantity in BLANK:  # panels are given odorants, and so teach little about what has no smell
             above_blank = (estimates[:2] - BLANK[quantity]).clip(0)
-            estimates[:2] -= above_blank * (1 - np.minimum(odorous / FAINT, 1))
+            estimates[:2] -= above_blank * (1 - np.fmin(odorous / FAINT, 1))
         return estimates.clip(*quantity.bounds)
 
     def _with_trees(self, quantity: Quantity, smooth: np.ndarray, inputs: list[np.ndarray]) -> np.ndarray:

@@ -163,9 +163,9 @@ def _on_grid(
 
 def _intervals(errors: np.ndarray, novelty: np.ndarray) -> Arrays:
     """Normalised conformal intervals, from the errors (readings, columns) with each skeleton left out."""
-    sizes = np.sqrt((errors**2).mean(0)).clip(1e-6)
+    sizes = np.sqrt(np.nanmean(errors**2, 0)).clip(1e-6)
     terms = np.column_stack([np.ones(len(errors)), novelty.clip(0)])
-    line, _ = optimize.nnls(terms, np.abs(errors / sizes).mean(1))
+    line, _ = optimize.nnls(terms, np.nanmean(np.abs(errors / sizes), 1))
     line[0] = max(line[0], NARROWEST)
-    quantiles = np.quantile(errors / sizes / (terms @ line)[:, None], [(1 - COVERAGE) / 2, (1 + COVERAGE) / 2])
+    quantiles = np.nanquantile(errors / sizes / (terms @ line)[:, None], [(1 - COVERAGE) / 2, (1 + COVERAGE) / 2])
     return {"error_sizes": sizes, "error_line": line, "error_quantiles": quantiles}

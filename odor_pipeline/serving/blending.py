@@ -47,7 +47,7 @@ class Blender:
 
     def __init__(self, predictor: Predictor, blends: Sequence[Composition]) -> None:
         if "blend" not in predictor.card.parts:
-            raise OdorError("this model has no figures for blends; run `odor run` with the published sources in reach")
+            raise OdorError("this model has no figures for blends; `odor run` says what it lacks to learn them")
         self.predictor, self.profile = predictor, Profile(scoped(predictor.model.arrays, "blend/profile"))
         smiles = sorted({each for blend in blends for part in blend.parts for each in part.identity.structures})
         smiles = smiles or ["C"]  # with every blend rejected, a stand-in gives the columns their types
@@ -57,7 +57,7 @@ class Blender:
             np.vstack([each[1] for each in found]),
         )
         self.rows = {each: row for row, each in enumerate(smiles)}
-        self._described: dict[tuple[str, ...], dict[str, str]] = {}
+        self._described: dict[tuple[str, ...], dict[str, str | None]] = {}
 
     def _mixed(self, blends: Sequence[Composition]) -> Mixed:
         """Of those that are not rejected."""
@@ -141,7 +141,7 @@ class Blender:
             rows += own or [{"blend": blend.name, "status": "rejected", "reason": blend.problem}]
         return pa.Table.from_pylist(rows, _INGREDIENT_SCHEMA)
 
-    def _describe(self, structures: tuple[str, ...]) -> dict[str, str]:
+    def _describe(self, structures: tuple[str, ...]) -> dict[str, str | None]:
         """The note and the words of a molecule, or of the mean of those that stand in for a peak."""
         rows = [self.rows[each] for each in structures]
         pressure, log_hours, odorous = (
@@ -149,14 +149,16 @@ class Blender:
         )
         (called,) = self.predictor.called(self.words[rows].mean(0, keepdims=True))
         note = perceived.note_of(pressure.round(2), (10**log_hours).round(1))
-        return {"note": str(note), "odors": perceived.odors(called, odorous)}
+        return {"note": note.item(), "odors": perceived.odors(called, odorous)}
 
     def distances(self, first: Sequence[Composition], second: Sequence[Composition]) -> Iterator[pa.Table]:
         """Each of the first against each of the second."""
         if len(first) * len(second) > MAX_PAIRS:
             raise OdorError(f"that is {len(first) * len(second):,} pairs, over the limit of {MAX_PAIRS:,}")
-        blends = [*first, *second]
-        pairs, arrays = distance.Pairs(self._mixed(blends)), scoped(self.predictor.model.arrays, "blend/distance")
+        blends, arrays = [*first, *second], scoped(self.predictor.model.arrays, "blend/distance")
+        if not arrays:
+            raise OdorError("this model was built without the source `pommix`, and so has no figures for distances")
+        pairs = distance.Pairs(self._mixed(blends))
         number = (np.cumsum([not blend.problem for blend in blends]) - 1).clip(0)
         for some in batched(range(len(first) * len(second)), PAIRS_AT_ONCE):
             a, b = np.divmod(some, len(second))

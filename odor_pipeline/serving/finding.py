@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from odor_pipeline.curation.vocabulary import trade_term
 from odor_pipeline.errors import OdorError, unknown
 from odor_pipeline.parallel import batched
 from odor_pipeline.serving import perceived
@@ -39,6 +38,12 @@ class Character:
     def __bool__(self) -> bool:
         return bool(self.notes or self.strengths or self.pleasantnesses)
 
+    @property
+    def columns(self) -> set[str]:
+        """The quantities that it goes by."""
+        asked = {"log_vapor_pressure": self.notes, "intensity": self.strengths, "pleasantness": self.pleasantnesses}
+        return {column for column, words in asked.items() if words}
+
     def allows(self, character: str | None) -> bool:
         """`character` is a cell of that column."""
         words = set((character or "").removesuffix(" note").split(", "))
@@ -58,8 +63,10 @@ class Wish:
         request: Request,
     ) -> None:
         self.predictor, self.character, self.request = predictor, character, request
-        if character and not predictor.card.perception:
-            raise OdorError(f"this model {perceived.NO_FIGURES}, and so cannot filter by them")
+        if lacking := character.columns - set(predictor.perception.columns if predictor.perception else []):
+            raise OdorError(
+                f"this model has no figures for {' or '.join(sorted(lacking))}, and so cannot filter by them"
+            )
         self.wanted, self.unwanted = ([self._descriptor(term) for term in terms] for terms in (wanted, unwanted))
         if not self.wanted:
             raise OdorError("name at least one descriptor")
@@ -107,8 +114,6 @@ class Wish:
         return np.prod([p[name] for name in self.wanted] + [1 - p[name] for name in self.unwanted], axis=0)
 
     def _descriptor(self, term: str) -> str:
-        names = self.predictor.descriptors
-        meant = {trade_term(name): name for name in names} | {name: name for name in names}
-        if found := meant.get(term.casefold()) or meant.get(trade_term(term)):
+        if found := self.predictor.descriptor_for(term):
             return found
-        raise unknown("descriptor", term, names)
+        raise unknown("descriptor", term, self.predictor.descriptors)

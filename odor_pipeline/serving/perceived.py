@@ -69,12 +69,14 @@ class Perceived:
         return [[flag for flag, holds in zip(tests, row) if holds] for row in zip(*tests.values())]
 
     def columns(self) -> dict[str, pa.Array]:
-        notes, characters = [None] * self.rows, [None] * self.rows
-        if self.found:
-            notes = note_of(self.measures["log_vapor_pressure"], self.measures["substantivity_hours"]).tolist()
-            words = zip(strength_of(self.measures["intensity"]), pleasantness_of(self.measures["pleasantness"]), notes)
-            smelled = [f"{strength}, {pleasantness}, {note} note" for strength, pleasantness, note in words]
-            characters = np.where(self.odorous < 0.5, ODORLESS, smelled).tolist()
+        notes = note_of(self.measures["log_vapor_pressure"], self.measures["substantivity_hours"]).tolist()
+        words = zip(strength_of(self.measures["intensity"]), pleasantness_of(self.measures["pleasantness"]), notes)
+        characters = [
+            ODORLESS
+            if odorous < 0.5
+            else ", ".join(filter(None, [strength, pleasant, note and f"{note} note"])) or None
+            for odorous, (strength, pleasant, note) in zip(self.odorous, words)
+        ]
         texts = {"character": pa.array(characters, pa.string()), "note": pa.array(notes, pa.string())}
         return texts | _numbers({"odorous": self.odorous} | self.measures)
 
@@ -95,15 +97,19 @@ class Perceived:
 
 def note_of(log_pressure: np.ndarray, hours: np.ndarray) -> np.ndarray:
     is_base = (log_pressure < BASE_LOG_PRESSURE) | (hours >= BASE_HOURS)
-    return np.select([is_base, log_pressure > TOP_LOG_PRESSURE], ["base", "top"], "middle")
+    return _where_known(log_pressure, np.select([is_base, log_pressure > TOP_LOG_PRESSURE], ["base", "top"], "middle"))
 
 
 def strength_of(intensity: np.ndarray) -> np.ndarray:
-    return np.array(STRENGTHS)[np.digitize(intensity, STRENGTH_STEPS)]
+    return _where_known(intensity, np.array(STRENGTHS)[np.digitize(intensity, STRENGTH_STEPS)])
 
 
 def pleasantness_of(pleasantness: np.ndarray) -> np.ndarray:
-    return np.array(PLEASANTNESSES)[np.digitize(pleasantness, PLEASANTNESS_STEPS)]
+    return _where_known(pleasantness, np.array(PLEASANTNESSES)[np.digitize(pleasantness, PLEASANTNESS_STEPS)])
+
+
+def _where_known(values: np.ndarray, words: np.ndarray) -> np.ndarray:
+    return np.where(np.isnan(values), np.array(None), words)
 
 
 def odors(called: list[str], odorous: float) -> str:

@@ -11,6 +11,15 @@ if TYPE_CHECKING:
     from odor_pipeline.names.compositions import Composition
     from odor_pipeline.serving.blending import Blender
 
+_FIGURES = [
+    ("intensity", "intensity", "of 100"),
+    ("pleasantness", "pleasantness", "of 100"),
+    ("lasts", "substantivity_hours", "h"),
+    ("vapor pressure", "log_vapor_pressure", "mmHg"),
+    ("threshold in air", "log_threshold_air", "ppm"),
+    ("threshold in water", "log_threshold_water", "mg/L"),
+]
+
 
 def headline(ours: dict[str, Any], dilution: float) -> str:
     """Such as `strong, pleasant, top note at 1%`. Nothing if the model has no such figures."""
@@ -23,25 +32,13 @@ def headline(ours: dict[str, Any], dilution: float) -> str:
 
 def figures(ours: dict[str, Any]) -> list[tuple[str, str]]:
     """Each quantity's name, and its value with its 90% interval."""
-    if not ours.get("character"):
-        return []
-
-    def with_interval(column: str, unit: str, is_log: bool = False) -> str:
-        values = [ours[column + ending] for ending in ("", "_low", "_high")]
-        value, low, high = (_two_digits(10**each if is_log else each) for each in values)
-        return f"{value} {unit} ({low} to {high})"
-
-    pressure = ("vapor pressure", with_interval("log_vapor_pressure", "mmHg", is_log=True))
-    if ours["character"] == ODORLESS:
-        return [pressure]
-    return [
-        ("intensity", with_interval("intensity", "of 100")),
-        ("pleasantness", with_interval("pleasantness", "of 100")),
-        ("lasts", with_interval("substantivity_hours", "h")),
-        pressure,
-        ("threshold in air", with_interval("log_threshold_air", "ppm", is_log=True)),
-        ("threshold in water", with_interval("log_threshold_water", "mg/L", is_log=True)),
-    ]
+    shown = []
+    for name, column, unit in _FIGURES:
+        if ours.get(column) is not None and (ours["character"] != ODORLESS or column == "log_vapor_pressure"):
+            values = [ours[column + ending] for ending in ("", "_low", "_high")]
+            value, low, high = (_two_digits(10**each if column.startswith("log_") else each) for each in values)
+            shown.append((name, f"{value} {unit} ({low} to {high})"))
+    return shown
 
 
 def top_ratings(ours: dict[str, Any], count: int = 6) -> list[tuple[str, float]]:
@@ -56,7 +53,7 @@ def _two_digits(value: float) -> str:
 
 class IngredientView(NamedTuple):
     name: str
-    note: str | None  # None if it adds no smell, or is unknown
+    note: str | None  # None if it adds no smell, or is unknown; empty if the model has no notes
     contribution: float
     details: str
 
@@ -91,9 +88,12 @@ def blend_views(blender: "Blender", blends: "Sequence[Composition]") -> Iterator
 
 def _ingredient_view(row: dict[str, Any]) -> IngredientView:
     details = f"{100 * row['share']:.3g}% of the whole, "
-    if row["note"]:
+    note = None
+    if row["odors"] is not None:
+        note = row["note"] or ""
         odors = ", ".join(row["odors"].split("; ")[:3])
-        details += f"{row['note']} note, odor activity {_two_digits(row['odor_activity'])}: {odors}"
+        details += f"{note} note, " if note else ""
+        details += f"odor activity {_two_digits(row['odor_activity'])}: {odors}"
     else:
         details += row["reason"] or ("a solvent" if row["status"] == "solvent" else "which adds nothing")
-    return IngredientView(row["ingredient"], row["note"], row["contribution"] or 0, details)
+    return IngredientView(row["ingredient"], note, row["contribution"] or 0, details)

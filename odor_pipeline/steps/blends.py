@@ -2,21 +2,20 @@
 
 import pandas as pd
 
-from odor_pipeline.curation.blends import Blends, cleaned
+from odor_pipeline.blends.profile import COLUMNS
+from odor_pipeline.curation.blends import BLEND, Blends, cleaned
 from odor_pipeline.curation.records import with_structures
 from odor_pipeline.experiments.definition import BlendExperiment, PerceptionExperiment
 from odor_pipeline.experiments.scoring import credits_for
-from odor_pipeline.experiments.training import Trained
 from odor_pipeline.features.molecular import matrix_of
 from odor_pipeline.models.ensemble import Ensemble
 from odor_pipeline.models.inputs import Inputs
 from odor_pipeline.models.packing import unpack
-from odor_pipeline.models.settings import ModelSettings
 from odor_pipeline.perception.blocks import FEATURES
 from odor_pipeline.sources import rated_blends
 from odor_pipeline.sources.download import SOURCES, fetch
 from odor_pipeline.steps import perception
-from odor_pipeline.steps.sources import Pinned, pinned
+from odor_pipeline.steps.sources import Pinned, left_out, pinned
 from odor_pipeline.steps.step import Given, NoConfig, step
 from odor_pipeline.targets import TARGETS
 from odor_pipeline.warehouse.artifact import Artifact
@@ -34,12 +33,16 @@ def _records(ingredients: pd.DataFrame, **more: pd.DataFrame) -> Artifact:
 
 @step("ingredient_records", pinned("dream2025"), published=True, downloads=True)
 def raw_dream_blends(given: Given[Pinned]) -> Artifact:
+    if not given.config.reached:
+        return left_out(given)
     ingredients, ratings = rated_blends.dream2025(fetch(SOURCES["dream2025"], given.home))
     return _records(ingredients, blend_records=ratings)
 
 
 @step("ingredient_records", pinned("pommix"), published=True, downloads=True)
 def raw_pommix(given: Given[Pinned]) -> Artifact:
+    if not given.config.reached:
+        return left_out(given)
     ingredients, pairs = rated_blends.pommix(fetch(SOURCES["pommix"], given.home))
     return _records(ingredients, pair_records=pairs)
 
@@ -47,8 +50,10 @@ def raw_pommix(given: Given[Pinned]) -> Artifact:
 @step("blend_ingredients", published=True)
 def blends(given: Given[NoConfig]) -> Artifact:
     found, rejects = cleaned(*map(given.table, ("ingredient_records", "blend_records", "pair_records")))
+    counts = found.ratings[found.ratings.quantity.isin(COLUMNS)].groupby(BLEND).size()
     figures: Figures = {
         "rated blends": len(found.ratings[["source", "blend"]].drop_duplicates()),
+        "fully rated": int((counts == len(COLUMNS)).sum()),
         "pairs": len(found.pairs),
         "molecules": found.ingredients.smiles.nunique(),
         "rejects": len(rejects),
@@ -64,18 +69,18 @@ def train(given: Given[BlendExperiment]) -> Artifact:
     data = Blends(*map(given.table, _TABLES))
     smiles = sorted(set(data.ingredients.smiles))
     data.ingredients["molecule"] = pd.Index(smiles).get_indexer(data.ingredients.smiles)
-    structure, beneath = perception.structure_key(given), Key(TRAINING, JUDGED["perception"])
-    settings = ModelSettings.model_validate(perception.config_of(given, structure))
-    trained, arrays = Trained.from_bytes(given.blob(structure)), unpack(given.blob(beneath))
+    (settings, structure), beneath = perception.structure_model(given), Key(TRAINING, JUDGED["perception"])
+    arrays = unpack(given.blob(beneath))
     card = perception.card_in(arrays)
-    ensemble = Ensemble(settings.members, trained.model, TARGETS[trained.data.target])
-    probabilities = ensemble(Inputs.of([matrix_of(name, smiles) for name in settings.features])).values
-    words = probabilities[:, [trained.data.descriptors.index(word) for word in card.words]]
-    inputs = Inputs.of([matrix_of(name, smiles) for name in FEATURES])
+    matrices = {name: matrix_of(name, smiles) for name in {*settings.features, *FEATURES}}
+    ensemble = Ensemble(settings.members, structure.model, TARGETS[structure.data.target])
+    probabilities = ensemble(Inputs.of([matrices[name] for name in settings.features])).values
+    words = probabilities[:, [structure.data.descriptors.index(word) for word in card.words]]
+    inputs = Inputs.of([matrices[name] for name in FEATURES])
 
     problem = experiment.Problem(given.config, data, inputs, words, arrays)
     of_ratings = PerceptionExperiment.model_validate(perception.config_of(given, beneath))
     model, estimates = experiment.train(given.key.partition, problem, lambda: perception.problem_of(given, of_ratings))
     own = {"experiment": given.key.partition, "molecules": len(smiles)}
-    card = card.model_copy(update=own | {"credits": credits_for(sorted(set(data.ingredients.source)))})
+    card = card.model_copy(update=own | {"credits": card.credits | credits_for(sorted(set(data.ingredients.source)))})
     return perception.trained(model, card, estimates)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 from pydantic import BaseModel
 
+from odor_pipeline.curation.dataset import INBOX
 from odor_pipeline.experiments import perception_scoring
 from odor_pipeline.experiments.catalogue_inputs import catalogue_inputs, without_catalogues
 from odor_pipeline.experiments.definition import BlendExperiment, PerceptionExperiment
@@ -16,6 +17,7 @@ from odor_pipeline.models.packing import as_array, from_array, pack, unpack
 from odor_pipeline.models.settings import ModelSettings
 from odor_pipeline.models.target import Arrays
 from odor_pipeline.perception.blocks import FEATURES
+from odor_pipeline.perception.learnable import learnable
 from odor_pipeline.serving.card import PartCard
 from odor_pipeline.steps.materials import features_of
 from odor_pipeline.steps.step import Given
@@ -29,9 +31,9 @@ if TYPE_CHECKING:
     from odor_pipeline.experiments.perception import Problem
 
 
-def structure_key(given: Given[BaseModel]) -> Key:
+def structure_model(given: Given[BaseModel]) -> tuple[ModelSettings, Trained]:
     (key,) = (key for key in given.versions if key.asset == TRAINING and judged_as(key.partition) == "structure")
-    return key
+    return ModelSettings.model_validate(config_of(given, key)), Trained.from_bytes(given.blob(key))
 
 
 def config_of(given: Given[BaseModel], key: Key) -> object:
@@ -51,16 +53,14 @@ def trained(model: Arrays, unscored: PartCard, estimates: pd.DataFrame) -> Artif
 def problem_of(given: Given[BaseModel], experiment: PerceptionExperiment) -> "Problem":
     from odor_pipeline.experiments.perception import Problem
 
-    observations = given.table("observations")
+    observations = learnable(given.table("observations"), INBOX)
     molecules = observations[["smiles", "skeleton"]].drop_duplicates().sort_values("smiles")
     smiles = molecules.smiles.tolist()
     observations["molecule"] = pd.Index(smiles).get_indexer(observations.smiles)
     inputs = Inputs.of([features_of(given, representation, smiles) for representation in FEATURES])
     if not experiment.catalogues:
         return Problem(experiment, observations, inputs, without_catalogues(molecules))
-    settings = ModelSettings.model_validate(config_of(given, structure_key(given)))
-    structure = Trained.from_bytes(given.blob(structure_key(given)))
-    return Problem(experiment, observations, inputs, catalogue_inputs(settings, structure, molecules))
+    return Problem(experiment, observations, inputs, catalogue_inputs(*structure_model(given), molecules))
 
 
 def train(given: Given[PerceptionExperiment]) -> Artifact:
@@ -72,9 +72,10 @@ def train(given: Given[PerceptionExperiment]) -> Artifact:
         experiment=given.key.partition,
         words=problem.catalogue.words,
         molecules=len(problem.inputs),
-        credits=credits_for(sorted(set(problem.observations.source))),
+        credits=credits_for(sorted({*problem.observations.source, *problem.catalogue.sources})),
         featurizers=INPUT_KINDS["structure"].signatures(FEATURES),
     )
+    model["skeletons"] = as_array(sorted(set(problem.observations.skeleton)))
     return trained(model, unscored, estimates)
 
 

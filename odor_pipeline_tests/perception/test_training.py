@@ -16,6 +16,7 @@ from odor_pipeline.experiments.definition import ModelExperiment, PerceptionExpe
 from odor_pipeline.experiments.materials import Materials
 from odor_pipeline.features.molecular import matrix_of
 from odor_pipeline.models.inputs import Inputs
+from odor_pipeline.perception.learnable import learnable
 from odor_pipeline.perception.model import Perception
 from odor_pipeline.promotion.comparison import harms_to_quantities
 from odor_pipeline.quantities import INTENSITY, ODOROUS, QUANTITIES, RATINGS
@@ -51,7 +52,7 @@ def observations(molecules):
                 about = {"source": quantity.reference, "quantity": column, "concentration": concentration}
                 parts.append(molecules.assign(value=value, molecule=molecules.index, **about))
     table = pd.concat(parts, ignore_index=True)
-    return table.assign(test=(table.molecule % 8 == 0) & (table.source == "dream2015"))
+    return learnable(table.assign(test=(table.molecule % 8 == 0) & (table.source == "dream2015")), "inbox/")
 
 
 def problem_of(records, molecules, observations):
@@ -114,7 +115,7 @@ def test_a_molecule_gets_the_same_alone_as_in_a_batch(problem, result):
 
 def test_the_inbox_may_rate_a_few_words_and_is_compared_with_a_model_without_it(problem, result):
     rows = problem.observations
-    own = rows[rows.quantity.isin(["r_green", "r_mint"])].assign(source="inbox/ratings/panel.csv")
+    own = rows[rows.quantity.isin(["r_green", "r_mint"])].assign(source="inbox/ratings/panel.csv", is_reference=False)
     _, estimates = perception.train("", replace(problem, observations=pd.concat([rows, own], ignore_index=True)))
     np.testing.assert_array_equal(estimates.without_inbox, result[1].predicted)
     green = estimates[estimates.quantity == "r_green"]
@@ -127,3 +128,15 @@ def test_a_harm_to_one_quantity_is_named(result):
     estimates.loc[estimates.quantity == "log_threshold_air", "predicted"] += 0.2
     found = [harm.what for harm in harms_to_quantities(estimates, "without_inbox") if harm.counts]
     assert found == ["the error of `log_threshold_air`"]
+
+
+def test_it_learns_only_what_there_is_enough_of_and_leaves_the_rest_blank(problem):
+    rows = problem.observations
+    own = rows[rows.quantity.isin(["pleasantness", "r_green"]) | ((rows.quantity == "r_mint") & (rows.molecule < 30))]
+    observations = learnable(own.assign(source="inbox/ratings/panel.csv"), "inbox/")
+    arrays, estimates = perception.train("", replace(problem, observations=observations))
+    model = Perception(arrays)
+    found = model(problem.inputs, problem.catalogue.held_out, np.full(len(problem.inputs), 0.01), QUANTITIES)
+    assert model.columns == ["pleasantness", "r_green"]
+    assert sum(np.isfinite(each.value).any(0).sum() for each in found.values()) == 2
+    assert perception_scoring.mean_score(estimates) > 0.8
