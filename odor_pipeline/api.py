@@ -92,6 +92,24 @@ def find(
     return wish.ranked(library, column, top)[0].to_pandas()
 
 
+def evaluate(
+    data: "str | Path | pd.DataFrame",
+    *,
+    model: str | Path | None = None,
+    by_descriptor: bool = False,
+    holds: str | None = None,
+    dilution: float = USUAL_DILUTION,
+    column: str | None = None,
+) -> "pd.DataFrame":
+    """Score a model on a table of labels or ratings, apart for the skeletons that it has and has not been trained on.
+
+    `holds` is `labels` or `ratings`, for a table that has both. `dilution` is for ratings with no column of it.
+    """
+    from odor_pipeline.validation.report import evaluated
+
+    return evaluated(data, model, holds, column, dilution).table(by_descriptor).to_pandas()
+
+
 def _listed(words: str | Sequence[str]) -> Sequence[str]:
     return [words] if isinstance(words, str) else words
 

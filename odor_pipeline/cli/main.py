@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from odor_pipeline.cli import blend, inspect, predict, run
+from odor_pipeline.cli import blend, evaluate, inspect, predict, run
 from odor_pipeline.errors import OdorError, printable
 
 app = typer.Typer(
@@ -17,7 +17,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (run, predict, blend, inspect):
+for module in (run, predict, blend, evaluate, inspect):
     app.add_typer(module.app)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 from rdkit import Chem, rdBase
 
+from odor_pipeline.curation.vocabulary import trade_term
 from odor_pipeline.errors import OdorError
 from odor_pipeline.features.molecular import FEATURIZERS
 from odor_pipeline.features.signatures import Signature, agree
@@ -55,6 +56,8 @@ class Predictor:
     @cached_property
     def features(self) -> list[str]:
         """The representations that a structure model, its neighbours and its perception part read."""
+        if own := [name for name in self.card.settings.features if name not in FEATURIZERS]:
+            raise OdorError(f"this model needs the features in {own[0]}, and so cannot predict from a structure alone")
         return sorted({*self.card.settings.features, "morgan", *(blocks.FEATURES if self.card.perception else [])})
 
     @cached_property
@@ -84,6 +87,25 @@ class Predictor:
         known, shown = from_array(self.model.arrays["known/molecules"]), self.directory.shown
         known["name"] = [shown.get(smiles, name) or None for smiles, name in zip(known["smiles"], known["name"])]
         return known
+
+    def trained_on(self, with_ratings: bool = False) -> set[str]:
+        """The skeletons whose labels it has learned from and, `with_ratings`, those whose ratings it has."""
+        arrays = self.model.arrays
+        if self.kind.measurement:
+            if "skeletons" not in arrays:
+                raise OdorError("this model does not say which molecules it was trained on; retrain it with `odor run`")
+            return set(from_array(arrays["skeletons"]))
+        rated = from_array(arrays["perception/skeletons"]) if with_ratings and self.card.perception else []
+        return {*self.known["skeleton"], *rated}
+
+    def descriptor_for(self, term: str) -> str | None:
+        """The model's own word for a term or any synonym of it."""
+        return self._meanings.get(term.casefold()) or self._meanings.get(trade_term(term))
+
+    @cached_property
+    def _meanings(self) -> dict[str, str]:
+        synonyms = {trade_term(name): name for name in self.descriptors if trade_term(name)}
+        return synonyms | {name: name for name in self.descriptors}
 
     @cached_property
     def directory(self) -> Directory:

@@ -21,7 +21,7 @@ _UNIT = {"scale", "unit", "units"}
 NO_VALUES = "no values"
 _SPREADS = {"sd", "std", "stdev", "se", "sem", "ci", "n", "min", "max"}
 _RANGE = re.compile(r"\d\s*(-|–|to)\s*\+?\d")
-_MISSING = {"", "-", "na", "n/a", "#n/a", "nan", "null"}
+MISSING = {"", "-", "na", "n/a", "#n/a", "nan", "null"}
 
 # Headings that say what their numbers are, since they are those of our own output: the column, and its unit.
 _OURS = {key(column): (column, each.unit) for column, each in BY_COLUMN.items() if column.startswith(("log_", "r_"))}
@@ -46,6 +46,22 @@ class Cell(NamedTuple):
     unit: str  # from the row's own column of scales or units, if it has one
     content: object
 
+    @property
+    def scale(self) -> str:
+        """Or its unit. The heading's comes before the row's."""
+        return _bracketed(self.heading) or self.unit
+
+
+def column_named(heading: str) -> str | None:
+    """Among the quantities' columns."""
+    name = key(heading)
+    return _OURS[name][0] if name in _OURS else _PLAIN.get(name)
+
+
+def is_long(table: Table) -> bool:
+    """Whether it has a row for each value."""
+    return table.find(_QUANTITY) is not None and table.find(_VALUE) is not None
+
 
 def from_table(
     table: Table,
@@ -59,9 +75,9 @@ def from_table(
     `words` are the catalogues' descriptors. Without `dilution`, that is read from its column.
     """
     rows = table.sample(None)
-    cells = {row.line: list(_cells(table, row, words)) for row in rows}
+    cells = {row.line: list(cells_of(table, row, words)) for row in rows}
     found = [cell for each in cells.values() for cell in each]
-    if not any(key(cell.heading) in _OURS | _PLAIN for cell in found):
+    if not any(column_named(cell.heading) for cell in found):
         listed = ", ".join(table.columns)[:200]
         raise OdorError(f"no ratings or measurements among {listed}; name columns like {_EXAMPLES}")
     _refuse_undeclared(table, found)
@@ -76,8 +92,8 @@ def from_table(
             records.append(shared | {"problem": row.problem or NO_VALUES})
         for cell in cells[row.line]:
             try:
-                column, unit = _meaning(cell)
-                record = {"quantity": column, "unit": unit, "value": _value(cell, BY_COLUMN[column], mark)}
+                column, unit = meaning_of(cell)
+                record = {"quantity": column, "unit": unit, "value": value_of(cell, BY_COLUMN[column], mark)}
                 if BY_COLUMN[column].rated:
                     record["concentration"] = dilution(row)
                 records.append(shared | record | {"problem": row.problem})
@@ -86,14 +102,14 @@ def from_table(
     return pd.DataFrame(records)
 
 
-def _cells(table: Table, row: Row, words: Collection[str]) -> Iterator[Cell]:
+def cells_of(table: Table, row: Row, words: Collection[str]) -> Iterator[Cell]:
     units, names = table.find(_UNIT), table.find(_QUANTITY)
     unit = "" if units is None else text(row.cells[units])
     if names is not None and (values := table.find(_VALUE)) is not None:
         found = [Cell(text(row.cells[names]), _bracketed(table.columns[values]) or unit, row.cells[values])]
     else:
         found = [Cell(name, unit, cell) for name, cell in zip(table.columns, row.cells) if _holds_values(name, words)]
-    return (cell for cell in found if text(cell.content).lower() not in _MISSING)
+    return (cell for cell in found if text(cell.content).lower() not in MISSING)
 
 
 def _holds_values(heading: str, words: Collection[str]) -> bool:
@@ -116,14 +132,14 @@ def _after_brackets(heading: str) -> str:
     return re.sub(r"^[^)\]]*[)\]]?", "", heading).strip()
 
 
-def _meaning(cell: Cell) -> tuple[str, str]:
+def meaning_of(cell: Cell) -> tuple[str, str]:
     """The cell's column among the quantities', and its unit or scale."""
     name = key(cell.heading)
     if key(more := _after_brackets(cell.heading)) not in ("", "mean", "average", "avg", "at25c", "25c"):
         raise OdorError(f"{more!r} may change what it means; end the heading with its scale or unit")
     if name in _OURS:
         column, unit = _OURS[name]
-        declared = _bracketed(cell.heading) or cell.unit
+        declared = cell.scale
         if BY_COLUMN[column].rated:
             return column, declared or unit
         states_a_unit = BY_COLUMN[column].units and declared and not _RANGE.search(declared)
@@ -132,29 +148,27 @@ def _meaning(cell: Cell) -> tuple[str, str]:
         return column, unit
     if name not in _PLAIN:
         raise OdorError(f"it is no quantity, nor one of the 51 rated words; headings are like {_EXAMPLES}")
-    unit = _bracketed(cell.heading) or cell.unit
-    if not unit:
+    if not cell.scale:
         raise OdorError("it has no scale or unit")
-    return _PLAIN[name], unit
+    return _PLAIN[name], cell.scale
 
 
 def _refuse_undeclared(table: Table, cells: list[Cell]) -> None:
-    meant = [cell for cell in cells if key(cell.heading) in _OURS | _PLAIN]
     if table.find(_UNIT) is None:
-        for cell in meant:
-            if key(cell.heading) in _PLAIN and not (_bracketed(cell.heading) or cell.unit):
+        for cell in cells:
+            if key(cell.heading) in _PLAIN and not cell.scale:
                 advice = f"give it in the heading, as in {_EXAMPLES}, or in a column `scale`"
                 raise OdorError(f"the scale or unit of {cell.heading!r} is not known; {advice}")
 
 
 def _require_dilutions(table: Table, cells: list[Cell]) -> None:
-    names = {key(cell.heading) for cell in cells} & (_OURS | _PLAIN).keys()
-    is_rated = any(BY_COLUMN[_PLAIN.get(name) or _OURS[name][0]].rated for name in names)
+    named = filter(None, map(column_named, {cell.heading for cell in cells}))
+    is_rated = any(BY_COLUMN[column].rated for column in named)
     if is_rated and table.find(columns.DILUTION) is None:
         raise OdorError("ratings depend on the dilution; give it in a column `dilution`, as 0.01, 1% or 1/100")
 
 
-def _value(cell: Cell, quantity: Quantity, mark: str) -> float:
+def value_of(cell: Cell, quantity: Quantity, mark: str) -> float:
     if quantity is not quantities.ODOROUS:
         return number(cell.content, mark)
     if (answer := flag(text(cell.content))) is None:

@@ -53,12 +53,12 @@ class Reader:
                 return {"spectrum_records": measurements.spectrum_records(INBOX + name, found, self.directory)}
             with read_table(plain, expected(self.directory), MAX_BYTES) as table:
                 table.name = inner if declared else name  # an unnamed instrument is called after it
-                if not table.has_header:
-                    raise OdorError(f"{qcm.NO_HEADER}; any other table needs its columns named too")
-                self._refuse_predictions(table)
-                return self._table(table, INBOX + name, declared or self._unmistakable_kind(table))
+                self.refuse_unfit(table)
+                return self.of_table(table, INBOX + name, declared or self._unmistakable_kind(table))
 
-    def _refuse_predictions(self, table: Table) -> None:
+    def refuse_unfit(self, table: Table) -> None:
+        if not table.has_header:
+            raise OdorError(f"{qcm.NO_HEADER}; any other table needs its columns named too")
         for column in table.columns:
             name = column.lower().removeprefix("odor_")
             if key(name) in _OUR_COLUMNS or (name.startswith("p_") and trade_term(name[2:]) in self.words):
@@ -85,7 +85,7 @@ class Reader:
             raise OdorError(f"its columns are {', '.join(table.columns)[:200]}; {_DECLARE}")
         return "labels"
 
-    def _table(self, table: Table, source: str, kind: str) -> Found:
+    def of_table(self, table: Table, source: str, kind: str) -> Found:
         if kind == "names":
             return {"own_names": read_names(table, source, self.directory)}
         if kind == "blends":
