@@ -15,7 +15,7 @@ settings.load_profile("quick")
 
 # The first builds the home of real data, which the last two need; those between keep the other workers busy meanwhile.
 SLOWEST = ["test_published.py", "test_refresh.py", "test_automation.py", "test_commands.py", "test_gate.py"]
-SLOWEST += ["test_cluster.py", "test_ui.py", "test_perception.py"]
+SLOWEST += ["test_cluster.py", "test_ui.py", "test_own_data.py", "test_perception.py"]
 
 
 def pytest_collection_modifyitems(items):
@@ -72,7 +72,7 @@ def published(tmp_path_factory, starter, mirror):
         odor.write("experiments/blend-served.yaml", "{kind: blend, trees: 20}")
         study = "{kind: study, dataset: gslf, features: [hume], descriptors: 4, groups: [4], folds: 2, repeats: 1}"
         odor.write("experiments/debnath-quick.yaml", study)
-        odor.write("settings.yaml", "skip: [benchmark_mordred]")
+        odor.write("settings.yaml", "skip: [benchmark_mordred, spectrum_teacher]")
         return odor("run", ODOR_JOBS="2").stderr
 
     return _built_once(tmp_path_factory, "published", str(mirror), build)

@@ -7,7 +7,7 @@ same way, with nothing left out for testing.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -32,6 +32,24 @@ class Fit(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Lessons:
+    """A teacher's answers for a problem's rows, and then for further rows that have no labels."""
+
+    further: Inputs
+    answers: dict[Folds, np.ndarray]  # (rows + further, columns), by a fit without those folds; NaN if it has none
+    share: float  # of a labelled row's target
+
+    def added_to(self, task: Task, rows: np.ndarray, without: Folds) -> Task:
+        """`task` is of these rows. None of its answers comes from a fit that saw the folds that it leaves out."""
+        blind = [each for folds, each in self.answers.items() if folds >= without]
+        answers = np.array(blind, np.float32).mean(0)
+        own, further = answers[rows], answers[len(answers) - len(self.further) :]
+        mixed = self.share * own + (1 - self.share) * task.y
+        y = np.where(np.isnan(own), task.y, np.where(np.isnan(task.y), own, mixed))
+        return replace(task, inputs=task.inputs.above(self.further), y=np.vstack([y, further]))
+
+
+@dataclass(frozen=True)
 class Problem:
     target: Target
     inputs: Inputs
@@ -41,6 +59,7 @@ class Problem:
     seed: int = 0
     calibrate: bool = True
     groups: np.ndarray | None = None
+    lessons: Lessons | None = None
 
     @property
     def final(self) -> Folds:
@@ -84,7 +103,8 @@ class Outcome:
     blind: dict[int, Blind] = field(default_factory=dict)  # by fold, if every fold is tested
 
 
-def cross_validate(problem: Problem, label: str = "fits") -> Outcome:
+def cross_validate(problem: Problem, label: str | None = "fits") -> Outcome:
+    """With no label it shows no progress."""
     members = range(len(problem.members))
     outer = list(dict.fromkeys([problem.final, *(frozenset([fold]) for fold in problem.split.tested)]))
     wanted = [fit for m in members for without in outer for fit in problem.ensemble(m, without)]
@@ -93,7 +113,7 @@ def cross_validate(problem: Problem, label: str = "fits") -> Outcome:
     ]
     fits = list(dict.fromkeys(wanted))
     fitting = parallel_map(partial(_fit, problem), fits, one_process=is_shared())
-    results = dict(zip(fits, track(fitting, label, len(fits)), strict=True))
+    results = dict(zip(fits, track(fitting, label, len(fits)) if label else fitting, strict=True))
 
     def outputs(chosen: list[Fit], fold: int) -> np.ndarray:
         return np.mean([results[fit][1][fold] for fit in chosen], axis=0)
@@ -137,6 +157,8 @@ def _fit(problem: Problem, fit: Fit) -> tuple[Arrays, dict[int, np.ndarray]]:
         held = problem.rows(frozenset(problem.split.inner))
         validation = problem.inputs[held], partial(problem.target.validation_score, problem.y[held])
     task = Task(problem.target, problem.inputs[train], problem.y[train], seed, validation, problem.groups)
+    if problem.lessons:
+        task = problem.lessons.added_to(task, train, fit.without)
     arrays = FAMILIES[settings.family].fit(settings, task)
     model = FAMILIES[settings.family].load(settings, arrays, problem.target)
     outputs = {fold: model(problem.inputs[problem.rows(frozenset([fold]))])[0] for fold in fit.without}

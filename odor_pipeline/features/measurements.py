@@ -27,10 +27,11 @@ def spectrum_records(source: str, found: Iterable[Spectrum], directory: Director
         try:
             if reason:
                 raise OdorError(reason)
-            kept.append((source, record, _skeleton_of(spectrum, directory), vector))
+            kept.append((source, record, _skeleton_of(spectrum, directory), vector, spectrum.first("chsmiles") or None))
         except OdorError as error:
             rejects.append((source, record, spectrum.first("chname") or spectrum.name, str(error)))
-    return pd.DataFrame(kept, columns=["source", "record", "skeleton", "vector"]), pd.DataFrame(rejects, columns=REJECT)
+    columns = ["source", "record", "skeleton", "vector", "smiles"]
+    return pd.DataFrame(kept, columns=columns), pd.DataFrame(rejects, columns=REJECT)
 
 
 def _skeleton_of(spectrum: Spectrum, directory: Directory) -> str:

@@ -28,6 +28,10 @@ class Inputs:
         graphs = next((m for m in matrices if isinstance(m, Graphs)), None)
         return cls(np.hstack(dense, dtype=np.float32), sparse.hstack(counts, format="csr"), graphs)
 
+    def above(self, more: "Inputs") -> "Inputs":
+        """These rows and then those. Neither may have graphs."""
+        return Inputs(np.vstack([self.dense, more.dense]), sparse.vstack([self.counts, more.counts], format="csr"))
+
     def __len__(self) -> int:
         return len(self.dense)
 

@@ -94,12 +94,13 @@ class ModelSettings(Settings):
     dataset: str
     input: str = "structure"
     instrument: str | None = None  # for a QCM input
-    molecules: Literal["all", "with_spectra"] = "all"
+    molecules: str = "all"  # or `with_spectra`, or only those in a file of features
     features: list[str]
     members: Annotated[list[Member], Field(min_length=1)]
     split: Literal["skeleton", "hash", "stratified", "scaffold", "published"]
     folds: Annotated[int, Field(ge=3, le=10)] = 5
     holdout: bool = False
+    taught: bool = False  # a spectrum model also learns a structure model's probabilities
     calibrate: bool = True
     seed: NonNegativeInt = 0
 

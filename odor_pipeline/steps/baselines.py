@@ -27,7 +27,7 @@ from odor_pipeline.warehouse.summary import Figures, Summary
 
 
 class Baseline(BaseModel):
-    """Empty if the inbox has no part in the served model."""
+    """Empty if the inbox, or the published data, have no part in the served model."""
 
     experiment: str = ""
     settings: ModelExperiment | None = None
@@ -38,17 +38,21 @@ def _baseline(given: Given[Baseline]) -> Artifact:
     """The blob holds only the labels and the held-out predictions."""
     experiment = given.config.settings
     if not experiment:
-        return Artifact(summary=Summary(note="none is needed: the inbox has no part in the served model"))
+        return Artifact(
+            summary=Summary(note="there is none: the served model's data are all published, or all the inbox's")
+        )
     dataset = recipes.curated(pinned_records(given))
     versions = {"curated": dataset_artifact("curated", dataset).version}
     spectra = given.table("spectra")
     if experiment.measurement:
         artifact = spectra_artifact(dataset.molecules, given.table("spectrum_records"))
         spectra, versions["curated_spectra"] = artifact.tables["spectra"], artifact.version
+    if experiment.taught:
+        versions["spectrum_teacher"] = given.version(Key("spectrum_teacher"))
 
     trained = _trained_before(given, versions)
     if not trained:
-        materials = Materials(dataset, matrix_of, partial(_table, given, spectra))
+        materials = Materials(dataset, matrix_of, partial(_table, given, spectra), lambda asset: given.blob(Key(asset)))
         trained, _ = train(f"{given.config.experiment}, with no inbox", experiment, materials)
     target, held = TARGETS[trained.data.target], replace(trained.held_out, morgan={}, blind={})
     figures: Figures = {target.promotion_metric: held.score(target, held.y), "molecules": len(held.y)}
@@ -72,11 +76,16 @@ def inputs_of(state: State, place: Place) -> list[str]:
     config = _config(state, place)
     if not config.settings:
         return []
-    return [*LABEL_ASSETS, "starter", "raw_massbank"] if config.settings.measurement else [*LABEL_ASSETS, "starter"]
+    inputs = [*LABEL_ASSETS, "starter"]
+    if config.settings.measurement:
+        inputs.append("raw_massbank")
+    if config.settings.taught:
+        inputs.append("spectrum_teacher")
+    return inputs
 
 
 def _config(state: State, place: Place) -> Baseline:
-    for name in state.held_in(place):
+    for name in [] if state.options.scores_on_inbox(place) else state.held_in(place):
         experiment = state.definition(name)
         if isinstance(experiment, ModelExperiment) and experiment.dataset == "curated":
             return Baseline(experiment=name, settings=experiment, training_code=training_plan(state, name).code.version)

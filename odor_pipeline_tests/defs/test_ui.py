@@ -98,7 +98,8 @@ def follow_an_inbox_file(real, site, page, instance):
     assert real.served() != first
     assert {run.run_id for run in instance.get_runs()} == {*before, run.run_id}
     statuses = stale_statuses(site)
-    assert {name: status for name, status in statuses.items() if status != "FRESH"} == {"benchmark_mordred": "MISSING"}
+    skipped = dict.fromkeys(["benchmark_mordred", "spectrum_teacher"], "MISSING")
+    assert {name: status for name, status in statuses.items() if status != "FRESH"} == skipped
 
 
 def choose_the_grid(site, page):

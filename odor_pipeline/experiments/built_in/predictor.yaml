@@ -37,8 +37,15 @@ name: predictor-scaffold-openpom
 dataset: openpom
 split: scaffold
 ---
-# The model behind `odor predict --spectrum`, and the structure model on the same molecules and folds.
+# The model behind `odor predict --spectrum`. Then, on the same molecules and folds, one with no teacher, and the
+# structure model.
 name: predictor-spectra
+dataset: curated
+input: spectrum
+taught: true
+members: [{family: mlp, soften: 0, input_dropout: 0.1, dropout: 0.2}]
+---
+name: predictor-spectra-untaught
 dataset: curated
 input: spectrum
 ---
