@@ -148,7 +148,7 @@ def test_graph_experiments_and_the_report(real):
 
 @pytest.mark.slow
 def test_false_labels_and_spectra_are_refused_and_good_data_behind_them_go_through(real):
-    skipped = ["benchmark_mordred", "pca", "feature_clusters"]
+    skipped = ["benchmark_mordred", "spectrum_teacher", "pca", "feature_clusters"]
     skipped += [
         name for part in ("perception", "blend") for name in (f"{part}_model", f"{part}_scores", f"served_{part}")
     ]
@@ -190,3 +190,14 @@ def test_false_labels_and_spectra_are_refused_and_good_data_behind_them_go_throu
     simulated_traces(["a", "b"], [True, False]).rename(columns={"smiles": "sample"}).to_csv(real.root / "unknown.csv")
     planted, other = real.table("predict", "--qcm", real.root / "unknown.csv").p_fruity.astype(float)
     assert planted > 0.5 > other
+
+
+def test_the_receptors_are_compared_on_the_same_molecules_and_are_no_qcm(real):
+    study = "{kind: study, dataset: curated, measurement: receptors, features: [ecfp6_bits], descriptors: 3, folds: 3}"
+    real.write("experiments/debnath-receptors.yaml", study.replace("}", ", repeats: 1}"))
+    real("run", "debnath-receptors")
+    tests = real.sql("FROM svm_tests WHERE experiment = 'debnath-receptors' AND svm = 'binary'")
+    assert set(tests.cohort) == {"receptors:fly", "receptors:mosquito"}
+    assert {*tests["first"], *tests.second} == {"receptors", "spectrum", "spectrum_full", "ecfp6_bits", "always yes"}
+    assert real.sql("SELECT DISTINCT len(vector) AS n FROM receptor_responses ORDER BY n").n.tolist() == [24, 50]
+    assert real.one("SELECT count(DISTINCT instrument) FROM qcm_vectors") == 2

@@ -68,6 +68,17 @@ def raw_qcm(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> 
 
 @dg.asset(
     group_name="sources",
+    description=_credited(
+        "One row is an odorant's responses on 24 fly or 50 mosquito receptors. Only studies read them.", "receptors"
+    ),
+    **options(sources.raw_receptors),
+)
+def raw_receptors(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    yield from warehouse.materialize(context, sources.raw_receptors)
+
+
+@dg.asset(
+    group_name="sources",
     description=_credited("One row is 49 subjects' mean rating of a molecule at a dilution.", "dream2015"),
     **options(observations.raw_dream2015, PERCEPTION),
 )

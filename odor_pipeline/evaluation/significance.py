@@ -1,10 +1,12 @@
 """Paired tests between representations."""
 
-from itertools import combinations
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 from scipy.stats import ttest_rel
+
+ALWAYS_YES = "always yes"  # stands in for a representation
 
 
 def holm(p: np.ndarray) -> np.ndarray:
@@ -14,10 +16,10 @@ def holm(p: np.ndarray) -> np.ndarray:
     return adjusted
 
 
-def paired_tests(scores: pd.DataFrame) -> pd.DataFrame:
+def paired_tests(scores: pd.DataFrame, pairs: Iterable[tuple[str, str]]) -> pd.DataFrame:
     """A t-test for each pair of columns, paired by row, with Cohen's d for paired data and Holm's correction."""
     rows = []
-    for first, second in combinations(scores.columns, 2):
+    for first, second in pairs:
         gap = scores[first] - scores[second]
         varies = gap.std() > 1e-12
         p = ttest_rel(scores[first], scores[second]).pvalue if varies else float(abs(gap.mean()) < 1e-12)

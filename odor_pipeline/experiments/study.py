@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 from functools import partial
-from itertools import product
+from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
 from odor_pipeline.evaluation import metrics, splits
-from odor_pipeline.evaluation.significance import paired_tests
-from odor_pipeline.experiments.definition import MIN_QCM_MOLECULES, Study
+from odor_pipeline.evaluation.significance import ALWAYS_YES, paired_tests
+from odor_pipeline.experiments.definition import MIN_MOLECULES, Study
 from odor_pipeline.experiments.materials import UNSCALED, Cohort, Materials, cohorts
 from odor_pipeline.models import svm
 from odor_pipeline.models.packing import as_array, from_array, pack, unpack
@@ -19,7 +19,7 @@ from odor_pipeline.parallel import parallel_map
 from odor_pipeline.progress import track
 
 SCORES = ["f1", "recall", "false_positive_rate", "always_yes_f1"]
-MIN_MOLECULES = 6  # to fill a test fold and the inner folds
+FEWEST_MOLECULES = 6  # to fill a test fold and the inner folds
 
 
 class Question(BaseModel):
@@ -98,16 +98,14 @@ def answer(name: str, study: Study, materials: Materials) -> Answers:
 def score(name: str, study: Study, answers: Answers) -> dict[str, pd.DataFrame]:
     """The warehouse's tables about one study."""
     scores = _scores(answers)
-    too_few = f"too few molecules to rank representations; that takes at least {MIN_QCM_MOLECULES}"
+    too_few = f"too few molecules to rank representations; that takes at least {MIN_MOLECULES}"
     notes = pd.DataFrame(
-        [(c.name, c.molecules, too_few if c.molecules < MIN_QCM_MOLECULES else None) for c in answers.cohorts],
+        [(c.name, c.molecules, too_few if c.molecules < MIN_MOLECULES else None) for c in answers.cohorts],
         columns=["cohort", "molecules", "note"],
     )
     ranked = scores[scores.cohort.isin(notes.cohort[notes.note.isna()])].dropna(subset="f1")
     tests = [
-        paired_tests(rows.pivot(index="target", columns="representation", values="f1")).assign(
-            cohort=cohort, task=task, svm=kind
-        )
+        _tests(rows).assign(cohort=cohort, task=task, svm=kind)
         for (cohort, task, kind), rows in ranked.groupby(["cohort", "task", "svm"])
         if rows.target.nunique() > 2
     ]
@@ -121,6 +119,15 @@ def score(name: str, study: Study, answers: Answers) -> dict[str, pd.DataFrame]:
         "experiments": pd.DataFrame([about]).assign(molecules=max(notes.molecules, default=0)),
     }
     return {table: rows.assign(experiment=name) for table, rows in tables.items()}
+
+
+def _tests(scores: pd.DataFrame) -> pd.DataFrame:
+    """Between representations, and then, as a family of its own, each against always answering yes."""
+    f1 = scores.pivot(index="target", columns="representation", values="f1")
+    between = paired_tests(f1, combinations(f1.columns, 2))
+    trivial = [(name, ALWAYS_YES) for name in f1.columns]
+    f1[ALWAYS_YES] = scores.groupby("target").always_yes_f1.first()
+    return pd.concat([between, paired_tests(f1, trivial)])
 
 
 def inner_splits(rows: int, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -140,7 +147,7 @@ def _questions(
         columns[f"{count} groups", f"group {number}"] = labels[members.descriptor].max(axis=1)
     y = np.array(list(columns.values())).reshape(len(columns), len(labels)).T
     about = pd.DataFrame(list(columns), columns=["task", "target"]).assign(positives=(y == 1).sum(0))
-    faults = [about.positives < study.min_positives, (y == 0).sum(0) < study.min_positives, len(y) < MIN_MOLECULES]
+    faults = [about.positives < study.min_positives, (y == 0).sum(0) < study.min_positives, len(y) < FEWEST_MOLECULES]
     about["status"] = np.select(faults, ["too few positives", "too few negatives", "too few molecules"], "scored")
     return [Question(**row) for row in about.to_dict("records")], y[:, about.status == "scored"]
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from odor_pipeline.evaluation.significance import ALWAYS_YES
 from odor_pipeline.features.measurements import as_runs
 from odor_pipeline.reports import debnath_figures as figures
 from odor_pipeline.reports.pages import Block
@@ -84,6 +85,7 @@ def _study(title: str, cohort: pd.Series, rows: pd.DataFrame, tests: pd.DataFram
 
 def _samples(name: str, rows: pd.DataFrame, tests: pd.DataFrame) -> Block:
     means = rows[rows.svm == "binary"].pivot_table("f1", "cohort", "representation")
-    significant = tests[tests.svm == "binary"].groupby("cohort").p_holm.agg(lambda p: f"{(p < 0.05).sum()} of {len(p)}")
+    between = tests[(tests.svm == "binary") & (tests.second != ALWAYS_YES)]
+    significant = between.groupby("cohort").p_holm.agg(lambda p: f"{(p < 0.05).sum()} of {len(p)}")
     table = means.assign(best=means.idxmax(axis=1), **{"pairs with Holm's p < 0.05": significant})
     return Block(f"{name}: small random samples", "Mean F1 of the binary SVM in each sample.", table.reset_index())

@@ -5,6 +5,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from scipy.cluster import hierarchy
 
+from odor_pipeline.evaluation.significance import ALWAYS_YES
 from odor_pipeline.experiments.feature_space import ward_tree
 from odor_pipeline.features import qcm
 from odor_pipeline.reports.drawing import panels
@@ -54,7 +55,7 @@ def f1_distributions(scores: pd.DataFrame, tests: pd.DataFrame) -> Figure:
     for axis, (kind, rows) in zip(axes, scores.groupby("svm")):
         table = rows.pivot(index="target", columns="representation", values="f1")
         best = table.mean().idxmax()
-        table["always yes"] = rows.groupby("target").always_yes_f1.first()
+        table[ALWAYS_YES] = rows.groupby("target").always_yes_f1.first()
         axis.boxplot(table, showfliers=False, medianprops={"color": "black"})
         jitter = np.random.default_rng(0).uniform(-0.2, 0.2, len(table))
         for position, name in enumerate(table, 1):

@@ -41,7 +41,7 @@ def test_calibration_error():
 
 def test_paired_tests():
     scores = pd.DataFrame({"a": [0.5, 0.6, 0.9], "b": [0.4, 0.4, 0.6]})
-    (row,) = paired_tests(scores).itertuples()
+    (row,) = paired_tests(scores, [tuple(scores)]).itertuples()
     assert (row.difference, row.effect_size, row.p) == approx((0.2, 2, ttest_rel(scores.a, scores.b).pvalue))
     assert holm(np.array([0.04, 0.01, 0.03])).tolist() == approx([0.06, 0.03, 0.06])
 

@@ -36,3 +36,11 @@ dataset: gslf
 features: [mordred, ecfp6_bits, ecfp6_counts]
 samples: 6
 min_positives: 5
+---
+# The paper's main claim, on two real sensor arrays of nearly its shape. They are insects' receptors, and not QCM.
+name: debnath-receptors
+kind: study
+dataset: curated
+measurement: receptors
+groups: [4, 5, 6, 7]
+min_positives: 5
