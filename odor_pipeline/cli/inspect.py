@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from odor_pipeline.cli.output import Output, emit
+from odor_pipeline.cli.output import Output, emit, say
 from odor_pipeline.errors import OdorError
 from odor_pipeline.home import Home
 
@@ -50,14 +50,28 @@ def versions(
 
 @app.command()
 def diff(
-    old: Annotated[str | None, typer.Argument(help="A version; by default, the model served before this one.")] = None,
+    old: Annotated[
+        str | None, typer.Argument(help="A version or an experiment; by default, the model served before this one.")
+    ] = None,
     new: Annotated[str | None, typer.Argument(help="By default, the current version of the same thing.")] = None,
     output: Output = None,
 ) -> None:
-    """Show the metrics, molecules and labels that differ between two models or data sets."""
-    from odor_pipeline.warehouse.history import diff
+    """Show what differs between two models or data sets, and whether two experiments' scores really do."""
+    from odor_pipeline.warehouse import history
+    from odor_pipeline.warehouse.keys import EVALUATION
 
-    emit(diff(_warehouse(), old, new), output)
+    warehouse, paired = _warehouse(), []
+    before, after = history.to_compare(warehouse, old, new)
+    if before.asset == after.asset == EVALUATION and before.version != after.version:
+        from odor_pipeline.warehouse.models import paired_differences
+
+        try:
+            found = paired_differences(warehouse, before, after)
+            paired = [{"kind": "paired", "change": each.verdict, **each._asdict()} for each in found]
+        except OdorError as error:
+            say(f"note: there is no paired difference: {error}")
+    blank = dict.fromkeys(paired[0]) if paired else {}
+    emit([*paired, *(blank | row for row in history.diff(warehouse, before, after))], output)
 
 
 @app.command()

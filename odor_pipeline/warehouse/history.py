@@ -43,8 +43,8 @@ def versions(warehouse: Warehouse, name: str | None) -> list[dict[str, Any]]:
     return [row | {"served": row["version"] in served} for row in rows]
 
 
-def diff(warehouse: Warehouse, first: str | None, second: str | None) -> list[dict[str, Any]]:
-    """The metrics, molecules and labels that differ between two models or data sets."""
+def to_compare(warehouse: Warehouse, first: str | None, second: str | None) -> tuple[Entry, Entry]:
+    """By default, the last two served models; or one version and the current one of the same thing."""
     if not first:
         log = reversed(decisions(warehouse))
         served = list(dict.fromkeys(each.model_version for each in log if each.decision != REFUSED))
@@ -52,14 +52,18 @@ def diff(warehouse: Warehouse, first: str | None, second: str | None) -> list[di
             raise OdorError("only one model has been served; name two versions from `odor versions`")
         second, first = served[:2]
     old = warehouse.resolve(first or "")
-    new = warehouse.resolve(second or old.partition_key or old.asset)
+    return old, warehouse.resolve(second or old.partition_key or old.asset)
+
+
+def diff(warehouse: Warehouse, old: Entry, new: Entry) -> list[dict[str, Any]]:
+    """The metrics, molecules and labels that differ between two models or data sets."""
     return warehouse.rows(_DIFF, old.version, new.version, _data_of(warehouse, old), _data_of(warehouse, new))
 
 
 def _data_of(warehouse: Warehouse, entry: Entry) -> str:
     """The version of an experiment's data set. Anything else stands for itself."""
     dataset = entry.config.get("dataset")
-    return next((each.version for each in warehouse.ancestry(entry) if each.asset == dataset), entry.version)
+    return next((each.version for each in warehouse.ancestry(entry) if dataset in each.key), entry.version)
 
 
 def retire(warehouse: Warehouse, experiments: list[str]) -> None:
