@@ -8,6 +8,7 @@ from odor_pipeline.defs.sources import (
     CATALOGUES,
     OBSERVED,
     inbox,
+    names,
     raw_dream_blends,
     raw_goodscents,
     raw_leffingwell,
@@ -15,7 +16,7 @@ from odor_pipeline.defs.sources import (
     raw_pommix,
 )
 from odor_pipeline.steps import blends as blend_steps
-from odor_pipeline.steps import cleaning
+from odor_pipeline.steps import cleaning, own_files
 from odor_pipeline.steps import observations as observed
 
 
@@ -63,6 +64,15 @@ def observations(context: dg.AssetExecutionContext, warehouse: WarehouseResource
 def blends(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
     """One row is an ingredient of a blend that was rated or compared, the inbox's among them."""
     yield from warehouse.materialize(context, blend_steps.blends)
+
+
+@dg.asset(group_name="cleaning", deps=[*CATALOGUES, names, inbox], **options(own_files.own_datasets))
+def own_datasets(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    """One row is a molecule of a table that an experiment names as its data set. No served model trains on these.
+
+    The catalogues say which words are descriptors, and the inbox gives only the user's names.
+    """
+    yield from warehouse.materialize(context, own_files.own_datasets)
 
 
 BENCHMARKS = [gslf, openpom, leffingwell]

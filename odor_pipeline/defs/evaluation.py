@@ -75,6 +75,17 @@ def curated_scores(context: dg.AssetExecutionContext, warehouse: WarehouseResour
 
 @dg.asset(
     group_name="evaluation",
+    deps=[training.own_models],
+    partitions_def=PARTITIONS["own"],
+    **options(experiments.own_scores),
+)
+def own_scores(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    """One partition is the held-out scores of an experiment on the user's own data set or features."""
+    yield from warehouse.materialize(context, experiments.own_scores)
+
+
+@dg.asset(
+    group_name="evaluation",
     deps=[
         structure_scores,
         spectrum_scores,
@@ -84,6 +95,7 @@ def curated_scores(context: dg.AssetExecutionContext, warehouse: WarehouseResour
         routine_scores,
         benchmark_scores,
         curated_scores,
+        own_scores,
     ],
     **options(comparison.leaderboard, LAST),
 )

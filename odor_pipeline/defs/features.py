@@ -5,8 +5,8 @@ import dagster as dg
 from odor_pipeline.defs.cleaning import BENCHMARKS, curated, gslf, observations
 from odor_pipeline.defs.options import OTHER_SERVED, PERCEPTION, SERVED_MODEL, options
 from odor_pipeline.defs.resources import Results, WarehouseResource
-from odor_pipeline.defs.sources import inbox, raw_massbank, raw_qcm
-from odor_pipeline.steps import features
+from odor_pipeline.defs.sources import inbox, names, raw_massbank, raw_qcm
+from odor_pipeline.steps import features, own_files
 
 
 @dg.asset(group_name="features", deps=[curated], **options(features.curated_hume, SERVED_MODEL))
@@ -53,6 +53,12 @@ def curated_mordred(context: dg.AssetExecutionContext, warehouse: WarehouseResou
 def observed_features(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
     """One row is a molecule of `observations`. The view `features` has its descriptors and Morgan counts."""
     yield from warehouse.materialize(context, features.observed_features)
+
+
+@dg.asset(group_name="features", deps=[names, inbox], **options(own_files.own_features))
+def own_features(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    """One row is a row of a table or array that an experiment names among its features. No served model reads these."""
+    yield from warehouse.materialize(context, own_files.own_features)
 
 
 @dg.asset(group_name="features", deps=BENCHMARKS, **options(features.benchmark_hume))

@@ -59,17 +59,20 @@ class Launcher:
         for name in names:
             if name in state.catalogue.mistakes:
                 failures[name] = state.catalogue.mistakes[name]
-            elif not state.can_run(name):
-                failures[name] = f"{name} needs the published sources, but {state.why_offline}"
+            elif why := state.lacks_sources(name):
+                failures[name] = why
             else:
                 place = state.place_of(name)
                 needs[name] = selector.with_inputs(
                     inputs_of(state.catalogue[name]) if place in POOLS else ASSETS[place]
                 )
         failed = self._run(selector, jobs.refresh.name, selector.outdated(set().union(*needs.values())))
+        refreshed = State(self.home)
         for name, assets in needs.items():
             if causes := sorted(assets & failed.keys()):
                 failures[name] = failed[causes[0]]
+            elif why := refreshed.lacks_data(name):
+                failures[name] = why
         failures |= self._run_partitions([name for name in needs if name not in failures])
         if self.runs:
             selector = self._selector(State(self.home))

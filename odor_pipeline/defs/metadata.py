@@ -45,7 +45,7 @@ def describe(warehouse: Warehouse, outcomes: Sequence[Outcome], table: str | Non
             own = _scores_and_curves(warehouse, warehouse.resolve(str(served))) | own
         if entry.summary.note:
             own["note"] = entry.summary.note
-        if entry.partition_key:
+        if entry.asset in (TRAINING, EVALUATION):
             own["experiment"] = entry.partition_key
         if table:
             own |= _preview(warehouse, table, entry.version)
@@ -54,7 +54,7 @@ def describe(warehouse: Warehouse, outcomes: Sequence[Outcome], table: str | Non
         prefix = f"{entry.partition_key}: " if len(outcomes) > 1 else ""
         metadata |= {prefix + name: value for name, value in own.items()}
     if not outcomes:
-        metadata["note"] = "it holds no experiment at present"
+        metadata["note"] = "it holds nothing at present"
     return metadata | {"reused": dg.MetadataValue.bool(not any(outcome.computed for outcome in outcomes))}
 
 

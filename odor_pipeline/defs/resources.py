@@ -61,12 +61,11 @@ class WarehouseResource(dg.ConfigurableResource):
         _announce(step, outcomes, seconds)
         if any(outcome.ends_run for outcome in outcomes):
             context.instance.add_run_tags(context.run.run_id, {REFUSAL_TAG: step.name})
-        faults = {name: fault for outcome in outcomes for name, fault in outcome.entry.summary.faults.items()}
         metadata = describe(Warehouse(self.home.get()), outcomes, step.table)
         yield dg.MaterializeResult(
             data_version=dg.DataVersion(data_version([outcome.entry for outcome in outcomes])),
             metadata=metadata | {"step_seconds": round(seconds, 2)},
-            check_results=[_check_result(check, faults.get(check.name)) for check in step.checks],
+            check_results=[_check_result(check, _faults(outcomes, check)) for check in step.checks],
         )
 
     def _stored_check_results(self, step: Step, reason: str) -> list[dg.AssetCheckResult]:
@@ -93,6 +92,11 @@ class WarehouseResource(dg.ConfigurableResource):
         if step.published and not State(self.home.get(), self._can_download(step)).online:
             return "it needs the published sources, which have not been read"
         return ""
+
+
+def _faults(outcomes: list[Outcome], check: Check) -> str | None:
+    found = (outcome.entry.summary.faults.get(check.name) for outcome in outcomes)
+    return "; ".join(filter(None, found)) or None
 
 
 def _check_result(check: Check, fault: str | None) -> dg.AssetCheckResult:

@@ -7,7 +7,9 @@ from odor_pipeline.defs.options import OTHER_SERVED, PERCEPTION, SERVED_MODEL, o
 from odor_pipeline.defs.partitions import PARTITIONS, SPECS
 from odor_pipeline.defs.resources import Results, WarehouseResource
 from odor_pipeline.errors import OdorError
-from odor_pipeline.steps import experiments
+from odor_pipeline.experiments.definition import sources_needed
+from odor_pipeline.sources.published import LABEL_ASSETS
+from odor_pipeline.steps import experiments, teacher
 from odor_pipeline.steps.state import Place, State
 
 # What each asset depends on while it holds no experiment, or a file has a mistake that its step will report.
@@ -26,7 +28,20 @@ def _inputs(state: State, place: Place) -> list[str]:
         held = [state.definition(name) for name in state.held_in(place)]
     except OdorError:
         held = []
+    held = [each for each in held if not state.options.left_out(sources_needed(each))]
     return sorted({asset for each in held for asset in experiments.inputs_of(each)} or _USUAL_INPUTS[place])
+
+
+@dg.asset(
+    group_name="training",
+    deps=[*LABEL_ASSETS, sources.raw_massbank],
+    **options(teacher.spectrum_teacher, OTHER_SERVED),
+)
+def spectrum_teacher(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    """One row is a molecule with a spectrum in MassBank. Structure models, each blind to two folds, give it the
+    probabilities that the spectrum model learns from.
+    """
+    yield from warehouse.materialize(context, teacher.spectrum_teacher)
 
 
 def refreshed_models(state: State) -> list[dg.AssetsDefinition]:
@@ -130,7 +145,9 @@ def benchmark_models(context: dg.AssetExecutionContext, warehouse: WarehouseReso
         sources.raw_goodscents,
         sources.raw_leffingwell,
         sources.raw_massbank,
+        sources.raw_receptors,
         sources.starter,
+        spectrum_teacher,
     ],
     partitions_def=PARTITIONS["curated"],
     **options(experiments.curated_models),
@@ -143,3 +160,23 @@ def curated_models(context: dg.AssetExecutionContext, warehouse: WarehouseResour
     job `refresh` starts none of them.
     """
     yield from warehouse.materialize(context, experiments.curated_models)
+
+
+@dg.asset(
+    group_name="training",
+    deps=[
+        SPECS["own"],
+        cleaning.own_datasets,
+        features.own_features,
+        *cleaning.BENCHMARKS,
+        cleaning.curated,
+        sources.starter,
+    ],
+    partitions_def=PARTITIONS["own"],
+    **options(experiments.own_models),
+)
+def own_models(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    """One partition is an experiment that names a data set or features of the user's own: its model, and its held-out
+    predictions. It reads only those of the inputs that its settings name, and computes any other features itself.
+    """
+    yield from warehouse.materialize(context, experiments.own_models)

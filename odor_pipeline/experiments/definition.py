@@ -1,6 +1,6 @@
 """What an experiment file may say."""
 
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
@@ -8,8 +8,9 @@ from odor_pipeline.input_kinds import INPUT_KINDS
 from odor_pipeline.models.settings import Forest, Graph, Mlp, ModelSettings, PerceptionSettings, Settings
 
 DatasetName = Literal["gslf", "openpom", "leffingwell", "curated", "starter"]
-BENCHMARKS = ("gslf", "openpom", "leffingwell")
-MIN_QCM_MOLECULES = 40  # labelled compounds that one instrument needs for a model, or for a ranking of representations
+BENCHMARK_SOURCES = {"gslf": ["goodscents", "leffingwell"], "openpom": ["openpom"], "leffingwell": ["leffingwell"]}
+BENCHMARKS = tuple(BENCHMARK_SOURCES)
+MIN_MOLECULES = 40  # with labels, that a model or a ranking of representations needs
 
 FINGERPRINTS = ["morgan", "atom_pairs", "stereo", "ecfp6_bits", "ecfp6_counts", "path_bits"]
 # Each representation, and how the name of the asset that computes it ends.
@@ -28,13 +29,21 @@ PRESETS: dict[str, dict[str, Any]] = {
     },
 }
 
+_A_FILE = "the path of a file of your own from the home, such as own/table.csv"
+_UNNAMED_ROWS = "a .npy array goes with the rows of your own data set; for another, save `smiles` beside it in a .npz"
+
+
+def is_file(name: str) -> bool:
+    """No name of a data set or a representation has a suffix."""
+    return "." in name
+
 
 class ModelExperiment(ModelSettings):
     """Cross-validate a model, and keep it."""
 
     target: ClassVar[str] = "presence"
 
-    dataset: DatasetName
+    dataset: str  # one of `DatasetName`, or a file of the user's
     input: Literal["structure", "spectrum", "qcm"] = "structure"
 
     @model_validator(mode="before")
@@ -52,13 +61,18 @@ class ModelExperiment(ModelSettings):
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         families, structure = {member.family for member in self.members}, self.input == "structure"
-        dense = "hume" in self.features or "mordred" in self.features
+        computed = [name for name in self.features if not is_file(name)]
+        dense = bool({"hume", "mordred"} & set(computed)) or computed != self.features
         sparse = "fps" in map(FEATURE_ASSETS.get, self.features)
         graphs = [member for member in self.members if isinstance(member, Graph)]
-        _require(set(self.features) <= set(FEATURE_ASSETS), f"features: choose from {', '.join(FEATURE_ASSETS)}")
-        _require(bool(self.features) == structure, "features: needed for a structure input, and for no other")
+        self._check_files()
         _require(
-            self.dataset in BENCHMARKS or "mordred" not in self.features, "features: mordred is for the benchmarks"
+            set(computed) <= set(FEATURE_ASSETS), f"features: choose from {', '.join(FEATURE_ASSETS)}, or {_A_FILE}"
+        )
+        _require(bool(self.features) == structure, "features: needed for a structure input, and for no other")
+        has_mordred = self.dataset in BENCHMARKS or bool(self.files)
+        _require(
+            has_mordred or "mordred" not in self.features, "features: mordred is for the benchmarks and your files"
         )
         _require(not graphs or "graph" in self.features, "features: a graph member needs `graph`")
         _require(families == {"graph"} or dense or sparse or not structure, "features: only graph members read `graph`")
@@ -75,12 +89,40 @@ class ModelExperiment(ModelSettings):
         _require(self.split in splits, f"split: a {self.input} input takes one of {', '.join(splits)}")
         _require((self.input == "qcm") == bool(self.instrument), "instrument: needed for a qcm input, and for no other")
         _require_measured(self.dataset, self.measurement)
+        on_the_teachers_folds = (self.dataset, self.split, self.folds, self.holdout) == ("curated", "hash", 5, False)
+        _require(
+            not self.taught or (self.input == "spectrum" and on_the_teachers_folds),
+            "taught: needs a spectrum input, and 5 hash folds of curated with no holdout",
+        )
         return self
+
+    def _check_files(self) -> None:
+        datasets = get_args(DatasetName)
+        _require(
+            self.dataset in datasets or is_file(self.dataset), f"dataset: one of {', '.join(datasets)}, or {_A_FILE}"
+        )
+        _require(
+            self.molecules in ("all", "with_spectra") or is_file(self.molecules),
+            f"molecules: all, with_spectra, or {_A_FILE}",
+        )
+        for name in self.files:
+            _require(not self.measurement, f"{name}: an experiment on spectra or QCM reads those from the inbox")
+            _require(not name.endswith(".npy") or is_file(self.dataset), f"{name}: {_UNNAMED_ROWS}")
+            _require(all(getattr(each, "loss", "") != "hil" for each in self.members), f"{name}: not with the hil loss")
 
     @property
     def measurement(self) -> str | None:
         """The measurement that a molecule needs to take part."""
-        return INPUT_KINDS[self.input].measurement or (None if self.molecules == "all" else "spectra")
+        return INPUT_KINDS[self.input].measurement or ("spectra" if self.molecules == "with_spectra" else None)
+
+    @property
+    def feature_files(self) -> list[str]:
+        """A molecule must be in each to take part."""
+        return [name for name in dict.fromkeys([*self.features, self.molecules]) if is_file(name)]
+
+    @property
+    def files(self) -> list[str]:
+        return [self.dataset, *self.feature_files] if is_file(self.dataset) else self.feature_files
 
 
 class Study(Settings):
@@ -88,7 +130,7 @@ class Study(Settings):
 
     kind: Literal["study"]
     dataset: DatasetName
-    measurement: Literal["spectra", "qcm"] = "spectra"
+    measurement: Literal["spectra", "qcm", "receptors"] = "spectra"
     features: list[Literal["mordred", "hume", "ecfp6_bits", "ecfp6_counts", "path_bits"]] = [
         "mordred",
         "ecfp6_bits",
@@ -141,6 +183,21 @@ KINDS: dict[str, type[Experiment]] = {
 }
 
 
+def files_of(experiment: Experiment) -> list[str]:
+    """The user's own, outside the inbox."""
+    return experiment.files if isinstance(experiment, ModelExperiment) else []
+
+
+def sources_needed(experiment: Experiment) -> list[str]:
+    """The published sources that it cannot run without."""
+    if isinstance(experiment, PerceptionExperiment | BlendExperiment):
+        return [] if experiment.split == "folds" else [experiment.split.removesuffix("-unrated")]
+    if experiment.measurement == "receptors":
+        return ["receptors", "massbank"]
+    needed = BENCHMARK_SOURCES.get(experiment.dataset, [])
+    return [*needed, "massbank"] if needed and experiment.measurement else needed
+
+
 def _require(holds: bool, otherwise: str) -> None:
     if not holds:
         raise ValueError(otherwise)
@@ -149,3 +206,4 @@ def _require(holds: bool, otherwise: str) -> None:
 def _require_measured(dataset: str, measurement: str | None) -> None:
     _require(measurement != "spectra" or dataset in ("gslf", "curated"), "dataset: gslf and curated have spectra")
     _require(measurement != "qcm" or dataset == "curated", "dataset: only curated has QCM vectors")
+    _require(measurement != "receptors" or dataset == "curated", "dataset: only curated has receptors")

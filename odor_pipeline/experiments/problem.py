@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 
 from odor_pipeline.curation.dataset import Dataset
-from odor_pipeline.curation.recipes import curated_minimum
+from odor_pipeline.curation.recipes import SMALL_MINIMUM, curated_minimum
 from odor_pipeline.curation.structures import scaffold
 from odor_pipeline.errors import OdorError
 from odor_pipeline.evaluation import splits
 from odor_pipeline.evaluation.crossval import Problem
-from odor_pipeline.experiments.definition import MIN_QCM_MOLECULES, ModelExperiment
+from odor_pipeline.experiments.definition import MIN_MOLECULES, ModelExperiment
 from odor_pipeline.experiments.materials import Materials, measured
+from odor_pipeline.experiments.teaching import Teacher
 from odor_pipeline.input_kinds import INPUT_KINDS, MIN_SPECTRUM_POSITIVES, Measured
 from odor_pipeline.models.inputs import Inputs
 from odor_pipeline.models.settings import Graph
@@ -28,6 +29,7 @@ class Prepared:
     descriptors: list[str]
     pinned: np.ndarray  # the labels as the pinned sources alone give them
     channels: list[str]  # of a QCM input
+    through_teacher: list[str]  # the skeletons whose labels or spectra reach it in that way
 
 
 def prepare(experiment: ModelExperiment, materials: Materials) -> Prepared:
@@ -36,22 +38,25 @@ def prepare(experiment: ModelExperiment, materials: Materials) -> Prepared:
     rows, columns = np.arange(len(y)), np.arange(y.shape[1])
     if experiment.measurement:
         cohort = f"qcm:{experiment.instrument}" if experiment.instrument else "spectra"
-        found = measured(materials, experiment.measurement).get(cohort, pd.DataFrame())
-        if len(found) < MIN_QCM_MOLECULES:
-            raise OdorError(f"{cohort} covers {len(found)} labelled molecules, and a model needs {MIN_QCM_MOLECULES}")
+        found = measured(materials, experiment.measurement).get(cohort, pd.DataFrame({"smiles": []}))
         rows = pd.Index(dataset.smiles).get_indexer(found.smiles)
         minimum = kind.min_positives if isinstance(kind, Measured) else MIN_SPECTRUM_POSITIVES
-        columns = np.flatnonzero((y[rows] == 1).sum(0) >= minimum)
-        if len(columns) < 2:
-            raise OdorError(f"{cohort} has too few descriptors with {minimum} molecules")
+        columns = _learnable(cohort, y[rows], minimum)
+        split = _split(experiment, dataset.molecules.iloc[rows], dataset.skeletons[rows], y[np.ix_(rows, columns)])
+    else:
+        split = _split(experiment, dataset.molecules, dataset.skeletons, y)
+    for name, own in materials.own.items():
+        rows = rows[pd.Index(dataset.smiles)[rows].isin(own.index)]
+        columns = _learnable(name, y[rows], SMALL_MINIMUM)
+    if materials.own:  # the folds stay the whole data set's, so that it compares with experiments without these files
+        split = replace(split, fold=split.fold[rows])
     molecules, skeletons, y = dataset.molecules.iloc[rows], dataset.skeletons[rows], y[np.ix_(rows, columns)]
     if isinstance(kind, Measured):
         inputs = Inputs.of([kind.features(np.stack(found.vector))])
     else:
-        inputs = Inputs.of([materials.features(name, molecules.smiles.tolist()) for name in experiment.features])
+        inputs = Inputs.of([materials.matrix(name, molecules.smiles.tolist()) for name in experiment.features])
     channels = list(found.channels.iloc[0]) if experiment.instrument else []
 
-    split = _split(experiment, molecules, skeletons, y)
     if isinstance(kind, Measured) and (pd.Series(split.fold).groupby(skeletons).nunique() > 1).any():
         raise OdorError(f"split: {experiment.split} puts one skeleton's measurement into two folds; use `skeleton`")
     target = TARGETS[experiment.target]
@@ -62,14 +67,30 @@ def prepare(experiment: ModelExperiment, materials: Materials) -> Prepared:
             training = molecules.smiles[~np.isin(split.fold, split.tested + split.inner)]
             grouped = _groups(dataset, materials.table("records"), training, descriptors, member.groups)
             problem = replace(problem, groups=grouped)
-    pinned = _pinned(experiment, materials, dataset.targets(True)[np.ix_(rows, columns)], skeletons)
-    return Prepared(problem, molecules, skeletons, descriptors, pinned, channels)
+    through_teacher = []
+    if experiment.taught and len(materials.table("taught_spectra")):
+        teacher = Teacher.from_bytes(materials.blob("spectrum_teacher"))
+        problem = replace(problem, lessons=teacher.lessons(materials.table("spectrum_records"), skeletons, descriptors))
+        through_teacher = [*dataset.skeletons.tolist(), *teacher.skeletons]
+    pinned = y
+    if experiment.dataset == "curated" and experiment.input != "qcm":
+        pinned = _pinned(experiment, materials, dataset.targets(True)[np.ix_(rows, columns)], skeletons)
+    pinned = pinned if np.isfinite(pinned).any() else y  # with no published data, it is scored on the inbox's
+    return Prepared(problem, molecules, skeletons, descriptors, pinned, channels, through_teacher)
+
+
+def _learnable(cohort: str, y: np.ndarray, minimum: int) -> np.ndarray:
+    """The descriptors that `minimum` of these molecules have."""
+    if len(y) < MIN_MOLECULES:
+        raise OdorError(f"{cohort} covers {len(y)} labelled molecules, and a model needs {MIN_MOLECULES}")
+    columns = np.flatnonzero((y == 1).sum(0) >= minimum)
+    if len(columns) < min(2, y.shape[1]):
+        raise OdorError(f"{cohort} has too few descriptors with {minimum} molecules")
+    return columns
 
 
 def _pinned(experiment: ModelExperiment, materials: Materials, y: np.ndarray, skeletons: np.ndarray) -> np.ndarray:
     """Mask the molecules and descriptors that only the inbox brought in, so that retrainings are scored alike."""
-    if experiment.dataset != "curated" or experiment.input == "qcm":
-        return y
     minimum = curated_minimum(materials.dataset.provenance.source)
     if experiment.input == "spectrum":
         y[~pd.Index(skeletons).isin(materials.table("spectrum_records").skeleton)] = np.nan

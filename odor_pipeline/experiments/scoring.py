@@ -8,6 +8,7 @@ import pandas as pd
 from odor_pipeline.curation.dataset import INBOX
 from odor_pipeline.curation.structures import parsed
 from odor_pipeline.evaluation import metrics
+from odor_pipeline.experiments.definition import is_file
 from odor_pipeline.experiments.training import Trained
 from odor_pipeline.models.inputs import unpacked
 from odor_pipeline.models.settings import ModelSettings
@@ -61,7 +62,6 @@ def score(name: str, experiment: ModelSettings, trained: Trained) -> dict[str, p
 def card(name: str, experiment: ModelSettings, trained: Trained, scores: pd.DataFrame) -> Card:
     """`scores` is the table `metrics`."""
     data = trained.data
-    sources = [*data.sources, "massbank"] if experiment.input == "spectrum" else data.sources
     return Card(
         experiment=name,
         settings=experiment,
@@ -69,8 +69,8 @@ def card(name: str, experiment: ModelSettings, trained: Trained, scores: pd.Data
         descriptors=data.descriptors,
         channels=data.channels,
         molecules=len(data.smiles),
-        starter="starter" in sources,
-        credits=credits_for(sources),
+        starter="starter" in data.sources,
+        credits=credits_for(data.sources),
         metrics=estimates_in(scores),
         featurizers=data.featurizers,
     )
@@ -96,7 +96,7 @@ def credits_for(sources: list[str]) -> dict[str, str]:
     credits = {name: f"{each.credit}. Licence: {each.licence}." for name, each in SOURCES.items() if name in used}
     if "starter" in used:
         credits["starter"] = "Model-labelled from general knowledge. Licence: MIT."
-    return credits | {name: "The user's own file." for name in sources if name.startswith(INBOX)}
+    return credits | {name: "The user's own file." for name in sources if name.startswith(INBOX) or is_file(name)}
 
 
 def _by_domain(trained: Trained) -> pd.DataFrame:

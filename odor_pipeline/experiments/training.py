@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from odor_pipeline.errors import OdorError
 from odor_pipeline.evaluation import metrics
 from odor_pipeline.evaluation.crossval import Blind, Outcome, cross_validate
-from odor_pipeline.experiments.definition import ModelExperiment
+from odor_pipeline.experiments.definition import BENCHMARKS, ModelExperiment, is_file
 from odor_pipeline.experiments.materials import Materials
 from odor_pipeline.experiments.problem import Prepared, prepare
 from odor_pipeline.features.signatures import Signature
@@ -91,10 +91,12 @@ def train(name: str, experiment: ModelExperiment, materials: Materials) -> tuple
     problem, smiles = prepared.problem, prepared.molecules.smiles.tolist()
     outcome = cross_validate(problem, name)
     model, morgan, blind = outcome.model, {}, {}
-    if experiment.input == "structure":
+    rows = np.setdiff1d(np.arange(len(smiles)), problem.rows(problem.final))
+    if experiment.input != "structure":
+        model = model | {"skeletons": as_array(sorted({*prepared.skeletons[rows].tolist(), *prepared.through_teacher}))}
+    else:
         counts = materials.features("morgan", smiles)
         ensemble = Ensemble(experiment.members, model, problem.target)
-        rows = np.setdiff1d(np.arange(len(smiles)), problem.rows(problem.final))
         model = model | _known(prepared, rows, ensemble)
         model |= prefixed(packed(counts[rows]), "known/morgan")
         morgan, blind = packed(counts), outcome.blind
@@ -104,13 +106,24 @@ def train(name: str, experiment: ModelExperiment, materials: Materials) -> tuple
         skeletons=prepared.skeletons.tolist(),
         descriptors=prepared.descriptors,
         channels=prepared.channels,
-        sources=sorted(set(materials.dataset.provenance.source)),
-        featurizers=INPUT_KINDS[experiment.input].signatures(experiment.features),
+        sources=_sources(experiment, materials),
+        featurizers=INPUT_KINDS[experiment.input].signatures(
+            [name for name in experiment.features if not is_file(name)]
+        ),
     )
     held = HeldOut(
         problem.y, prepared.pinned, outcome.predicted, problem.split.fold, outcome.calibrations, morgan, blind
     )
     return Trained(model, data, held), _learning_curves(experiment, outcome).assign(experiment=name)
+
+
+def _sources(experiment: ModelExperiment, materials: Materials) -> list[str]:
+    sources = set(materials.dataset.provenance.source)
+    if experiment.input == "spectrum" and (
+        experiment.dataset in BENCHMARKS or len(materials.table("spectrum_records"))
+    ):
+        sources.add("massbank")
+    return sorted({*sources, *experiment.feature_files})
 
 
 def _learning_curves(experiment: ModelExperiment, outcome: Outcome) -> pd.DataFrame:

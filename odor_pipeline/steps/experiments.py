@@ -13,19 +13,20 @@ from odor_pipeline.experiments.definition import (
     ModelExperiment,
     PerceptionExperiment,
     Study,
+    is_file,
 )
 from odor_pipeline.models.settings import Graph, ModelSettings
 from odor_pipeline.perception.blocks import FEATURES
 from odor_pipeline.serving.card import Origin
 from odor_pipeline.serving.model_file import ModelFile
 from odor_pipeline.steps import blends, perception
-from odor_pipeline.steps.materials import materials_for
+from odor_pipeline.steps.materials import dataset_key, materials_for, own_materials
 from odor_pipeline.steps.state import ASSETS, POOLS, Place, State, pool_of
 from odor_pipeline.steps.step import Given, Plan, Step
 from odor_pipeline.targets import TARGETS
 from odor_pipeline.warehouse.artifact import Artifact
 from odor_pipeline.warehouse.decisions import JUDGED, PARTS
-from odor_pipeline.warehouse.keys import EVALUATION, TRAINING, Key
+from odor_pipeline.warehouse.keys import EVALUATION, OWN_FEATURES, TRAINING, Key
 from odor_pipeline.warehouse.summary import Figures, Summary
 
 # The structure model's version stands for the code of its own learners and features.
@@ -34,14 +35,18 @@ _TRAINS_BLENDS = Code.of(blends.train, FAMILIES=[], FEATURIZERS=FEATURES, INPUT_
 
 
 def _train_model(given: Given[ModelExperiment]) -> Artifact:
-    trained, curves = training.train(given.key.partition, given.config, materials_for(given, given.config.dataset))
+    materials = own_materials(given) if given.config.files else materials_for(given, given.config.dataset)
+    trained, curves = training.train(given.key.partition, given.config, materials)
     target = TARGETS[trained.data.target]
     figures: Figures = {
         target.promotion_metric: trained.held_out.score(target, trained.held_out.y),
         "molecules": len(trained.data.smiles),
         "descriptors": len(trained.data.descriptors),
     }
-    return Artifact({"learning_curves": curves}, Summary(figures), trained.to_bytes())
+    note = ""
+    if given.config.feature_files and (lacking := len(materials.dataset.smiles) - len(trained.data.smiles)):
+        note = f"{lacking:,} molecules are left out, since {' or '.join(given.config.feature_files)} lacks them"
+    return Artifact({"learning_curves": curves}, Summary(figures, note), trained.to_bytes())
 
 
 def _train_study(given: Given[Study]) -> Artifact:
@@ -76,7 +81,7 @@ def _evaluate_study(given: Given[Study]) -> Artifact:
 
 def representations_of(experiment: ModelExperiment | Study) -> list[str]:
     if isinstance(experiment, ModelExperiment) and experiment.input == "structure":
-        return [*experiment.features, "morgan"]  # for neighbours
+        return [*(name for name in experiment.features if not is_file(name)), "morgan"]  # for neighbours
     return list(experiment.features)
 
 
@@ -87,20 +92,31 @@ def inputs_of(experiment: Experiment) -> list[str]:
     if isinstance(experiment, BlendExperiment):
         to_refit = ["observations", "observed_features"] if experiment.split == "dream2025-unrated" else []
         return ["blends", "structure_model", "perception_model", *to_refit]
+    if isinstance(experiment, ModelExperiment) and experiment.files:
+        return list(dict.fromkeys(key.asset for key in _own_reads(experiment)))
     pool = pool_of(experiment)
     inputs: list[str] = [experiment.dataset]
     inputs += sorted({f"{pool}_{FEATURE_ASSETS[each]}" for each in representations_of(experiment)})
     if experiment.measurement:
         inputs.append("qcm_vectors" if experiment.measurement == "qcm" else f"{pool}_spectra")
+    if experiment.measurement == "receptors":
+        inputs.append("raw_receptors")
     if isinstance(experiment, Study):
         if experiment.groups:
             inputs.append(f"{pool}_groups")
         return inputs
     if experiment.input == "spectrum" and pool == "curated":
         inputs.append("raw_massbank")  # tells the pinned spectra from the inbox's
+    if experiment.taught:
+        inputs.append("spectrum_teacher")
     if any(isinstance(member, Graph) and member.loss == "hil" for member in experiment.members):
         inputs += ["raw_goodscents", "raw_leffingwell"]  # the descriptions that its groups are learned from
     return inputs
+
+
+def _own_reads(experiment: ModelExperiment) -> list[Key]:
+    """Its other representations are computed as it trains."""
+    return [dataset_key(experiment.dataset), *(Key(OWN_FEATURES, name) for name in experiment.feature_files)]
 
 
 def training_plan(state: State, name: str) -> Plan:
@@ -114,6 +130,10 @@ def training_plan(state: State, name: str) -> Plan:
     representations = representations_of(experiment)
     if isinstance(experiment, Study):
         return Plan(key, _train_study, experiment, Code.of(_train_study, FEATURIZERS=representations), reads)
+    if experiment.files:
+        if place not in ("own", "routine"):
+            raise OdorError(f"{name} is served, and so cannot read {experiment.files[0]}; its data go in the inbox")
+        reads = _own_reads(experiment)
     code = Code.of(
         _train_model,
         FAMILIES=[member.family for member in experiment.members],
@@ -149,9 +169,11 @@ def evaluation_plan(state: State, name: str) -> Plan:
 def _plans(place: Place, plan: Callable[[State, str], Plan]) -> Callable[[State, str], list[Plan]]:
     def plans(state: State, partition: str) -> list[Plan]:
         if place not in POOLS:
-            return [plan(state, name) for name in state.held_in(place) if place != "routine" or state.can_run(name)]
+            return [plan(state, name) for name in state.running_in(place)]
         if state.place_of(partition) != place:
             raise OdorError(f"{partition} is now held by {ASSETS[state.place_of(partition)][0]}")
+        if why := state.lacks_data(partition):
+            raise OdorError(why)
         return [plan(state, partition)]
 
     return plans
@@ -178,6 +200,7 @@ qcm_models, qcm_scores = _steps("qcm", published=True, inputs=["qcm"], any_kind=
 routine_models, routine_scores = _steps("routine", published=False, inputs=_ANY_INPUT, any_kind=True)
 benchmark_models, benchmark_scores = _steps("benchmark", published=True, inputs=_ANY_INPUT, any_kind=True)
 curated_models, curated_scores = _steps("curated", published=False, inputs=_ANY_INPUT, any_kind=True)
+own_models, own_scores = _steps("own", published=False, inputs=["structure"], any_kind=False)
 
 perception_model = Step("perception_model", _plans("perception", training_plan), [_TRAINS_PERCEPTION], published=True)
 perception_scores = Step(

@@ -1,7 +1,17 @@
 """Whether stored results still stand."""
 
 from odor_pipeline.errors import OdorError
-from odor_pipeline.steps import analysis, blends, cleaning, experiments, features, observations, sources
+from odor_pipeline.steps import (
+    analysis,
+    blends,
+    cleaning,
+    experiments,
+    features,
+    observations,
+    own_files,
+    sources,
+    teacher,
+)
 from odor_pipeline.steps.state import State
 from odor_pipeline.steps.step import Plan, Step
 from odor_pipeline.warehouse.keys import EVALUATION, TRAINING, Key
@@ -9,7 +19,7 @@ from odor_pipeline.warehouse.keys import EVALUATION, TRAINING, Key
 # What experiments are made from.
 DATA_STEPS = {
     each.name: each
-    for module in (sources, observations, blends, cleaning, features, analysis)
+    for module in (sources, observations, blends, own_files, cleaning, features, analysis, teacher)
     for each in vars(module).values()
     if isinstance(each, Step)
 }
@@ -56,5 +66,7 @@ class Freshness:
             return experiments.training_plan(self.state, key.partition)
         if key.asset == EVALUATION:
             return experiments.evaluation_plan(self.state, key.partition)
-        (plan,) = DATA_STEPS[key.asset].plans(self.state, "")
-        return plan
+        for plan in DATA_STEPS[key.asset].plans(self.state, ""):
+            if plan.key == key:
+                return plan
+        raise OdorError(f"no experiment names {key.partition}")

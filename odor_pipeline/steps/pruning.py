@@ -30,9 +30,9 @@ def prune(home: Home, keep: int) -> tuple[int, int]:
 
 
 def _deleted_experiments(state: State) -> list[str]:
-    """None while a file cannot be read, since it may define any of them."""
+    """And the files that none names any more. None while a file cannot be read, since it may define any of them."""
     catalogue = state.catalogue
     if catalogue.unread:
         return []
-    kept = {"", *catalogue.experiments, *catalogue.mistakes, *state.held_in("structure")}
+    kept = {"", *catalogue.experiments, *catalogue.mistakes, *state.held_in("structure"), *state.files}
     return sorted({key.partition for key in state.current} - kept)

@@ -38,7 +38,7 @@ class Given(Generic[Config]):
 
     def table(self, name: str, *assets: str) -> pd.DataFrame:
         """A table's rows from these inputs, or from all."""
-        versions = [self.version(Key(asset)) for asset in assets] if assets else list(self.versions.values())
+        versions = [self.version(Key.parse(asset)) for asset in assets] if assets else list(self.versions.values())
         return Warehouse(self.home).table(name, *versions)
 
     def blob(self, key: Key) -> bytes:

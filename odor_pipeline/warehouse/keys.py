@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 # An experiment has two results, with its name as their partition, whichever of Dagster's assets made them.
 TRAINING, EVALUATION = "training", "evaluation"
+# Each file that an experiment names is a result of one of these, with its path as the partition.
+OWN_DATASETS, OWN_FEATURES = "own_datasets", "own_features"
 
 
 class Key(NamedTuple):

@@ -56,6 +56,13 @@ UPDATE history.served SET version = left(sha256(version), 16) WHERE input = 'spe
 
 _NEW_IN_2 = """
 ALTER TABLE history.inbox_files ADD COLUMN reason TEXT;
+ALTER TABLE history.spectrum_records ADD COLUMN smiles TEXT;
+CREATE TABLE history.own_vectors (
+    version TEXT, position INT, source TEXT, record TEXT, smiles TEXT, skeleton TEXT, vector DOUBLE[]);
+CREATE TABLE history.own_columns (version TEXT, position INT, source TEXT, name TEXT);
+CREATE TABLE history.receptor_responses (
+    version TEXT, position INT, insect TEXT, smiles TEXT, skeleton TEXT, receptors TEXT[], vector DOUBLE[]);
+CREATE TABLE history.taught_spectra (version TEXT, position INT, smiles TEXT, skeleton TEXT);
 CREATE TABLE history.names (version TEXT, position INT, name TEXT, smiles TEXT, sources TEXT);
 CREATE TABLE history.own_names (version TEXT, position INT, source TEXT, record TEXT, name TEXT, smiles TEXT);
 CREATE TABLE history.record_negatives (version TEXT, position INT, source TEXT, record TEXT, absent TEXT[]);

@@ -81,9 +81,22 @@ TABLES = {
         "representation TEXT, featurizer TEXT, layout TEXT, names TEXT[], digest TEXT",
     ),
     "featurized": ("A molecule that a feature set covers", "smiles TEXT"),
+    "own_vectors": (
+        "A row of a file of the user's own features; that of a .npy array names no molecule",
+        "source TEXT, record TEXT, smiles TEXT, skeleton TEXT, vector DOUBLE[]",
+    ),
+    "own_columns": ("A column of a file of the user's own features", "source TEXT, name TEXT"),
     "spectrum_records": (
-        "One 70 eV electron-ionisation spectrum",
-        "source TEXT, record TEXT, skeleton TEXT, vector DOUBLE[]",
+        "One 70 eV electron-ionisation spectrum; `smiles` is as a MassBank record writes it",
+        "source TEXT, record TEXT, skeleton TEXT, vector DOUBLE[], smiles TEXT",
+    ),
+    "taught_spectra": (
+        "A molecule of MassBank's that a structure model has given probabilities",
+        "smiles TEXT, skeleton TEXT",
+    ),
+    "receptor_responses": (
+        "An odorant's responses, in spikes a second, on an array of one insect's receptors",
+        "insect TEXT, smiles TEXT, skeleton TEXT, receptors TEXT[], vector DOUBLE[]",
     ),
     "spectra": ("The spectrum of a molecule of `curated`", "smiles TEXT, replicates INT, vector DOUBLE[]"),
     "benchmark_spectra": (
@@ -148,7 +161,7 @@ TABLES = {
         "svm TEXT, f1 DOUBLE, recall DOUBLE, false_positive_rate DOUBLE, always_yes_f1 DOUBLE",
     ),
     "svm_tests": (
-        "A paired t-test of F1 between two representations",
+        "A paired t-test of F1 between two representations, or between one and `always yes`",
         "experiment TEXT, cohort TEXT, task TEXT, svm TEXT, first TEXT, second TEXT, targets INT, difference DOUBLE, "
         "effect_size DOUBLE, p DOUBLE, p_holm DOUBLE",
     ),

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from odor_pipeline.errors import OdorError
 from odor_pipeline.home import Home
 from odor_pipeline.warehouse.connection import Connection, connect
-from odor_pipeline.warehouse.keys import EVALUATION, TRAINING, Key
+from odor_pipeline.warehouse.keys import EVALUATION, OWN_DATASETS, OWN_FEATURES, TRAINING, Key
 from odor_pipeline.warehouse.summary import Summary
 
 if TYPE_CHECKING:
@@ -68,13 +68,19 @@ class Warehouse:
         return {entry.key: entry for entry in self.entries(f"({keys}) IN (SELECT {keys} FROM current_versions)")}
 
     def resolve(self, reference: str) -> Entry:
-        """The artifact that a version, the start of one, or the name of an experiment or asset refers to.
+        """The artifact that a version, the start of one, or the name of an experiment, a file or an asset refers to.
 
         For an experiment that is its evaluation, which stands for its training too.
         """
         current = self.current()
-        if named := current.get(Key(EVALUATION, reference)) or current.get(Key(reference)):
-            return named
+        for key in (
+            Key(EVALUATION, reference),
+            Key(reference),
+            Key(OWN_DATASETS, reference),
+            Key(OWN_FEATURES, reference),
+        ):
+            if key in current:
+                return current[key]
         found = self.entries("starts_with(version, ?)", reference) if len(reference) >= 4 else []
         if not found:
             raise OdorError(f"{reference!r} is not a version, or an experiment that has run; see `odor versions`")

@@ -21,6 +21,7 @@ from odor_pipeline_tests.support import CASES, Odor
 CHANGED = ["standings", "negatives", "record_negatives", "contradictions", "inbox_files", "names", "own_names"]
 CHANGED += ["observed_records", "observations", "estimates", "ingredient_records", "pair_records"]
 CHANGED += ["blend_records", "blend_ingredients", "blend_ratings", "blend_pairs"]
+CHANGED += ["own_vectors", "own_columns", "receptor_responses", "taught_spectra", "spectrum_records"]
 VIEWS = [*(name for name in schema.TABLES if name not in CHANGED), "promotions", "predictions", "features"]
 
 
