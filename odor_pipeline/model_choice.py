@@ -55,7 +55,7 @@ def predict_measured(kind: str, path: Path, model: str | Path | None) -> tuple[P
 
 def _instrument_of(sample: Sample) -> str:
     """The instrument that a sample names or, if it names none, has the channels of. It must have a model."""
-    from odor_pipeline.experiments.definition import MIN_QCM_MOLECULES
+    from odor_pipeline.experiments.definition import MIN_MOLECULES
     from odor_pipeline.warehouse.instruments import instruments
     from odor_pipeline.warehouse.store import Warehouse
 
@@ -68,9 +68,9 @@ def _instrument_of(sample: Sample) -> str:
             raise OdorError(f"{' and '.join(alike)} have these channels; say which it was in a column `instrument`")
         found = known[alike[0]] if alike else None
     count = found.labelled if found else 0
-    if not found or count < MIN_QCM_MOLECULES:
+    if not found or count < MIN_MOLECULES:
         raise OdorError(
-            f"a QCM model needs {MIN_QCM_MOLECULES} labelled compounds measured on this instrument, and there are "
-            f"{count}: put {MIN_QCM_MOLECULES - count} more in the inbox"
+            f"a QCM model needs {MIN_MOLECULES} labelled compounds measured on this instrument, and there are "
+            f"{count}: put {MIN_MOLECULES - count} more in the inbox"
         )
     return found.name

@@ -28,7 +28,7 @@ ON_STARTER = (
 def run(experiments: Annotated[list[str] | None, typer.Argument(metavar="[EXPERIMENT]...")] = None) -> None:
     """Bring the default assets, or the named experiments, up to date."""
     from odor_pipeline.defs.launch import launcher
-    from odor_pipeline.steps.pipeline import faults
+    from odor_pipeline.steps.pipeline import faults, unserved
     from odor_pipeline.steps.state import State
 
     home = Home.current()
@@ -38,7 +38,10 @@ def run(experiments: Annotated[list[str] | None, typer.Argument(metavar="[EXPERI
         else:
             _make_users_folders(home)
             launch.refresh()
-            _summarise(launch, faults(State(home)))
+            state = State(home)
+            for why in unserved(state):
+                say(f"note: not built: {why}")
+            _summarise(launch, faults(state))
 
 
 @app.command()

@@ -10,7 +10,7 @@ from odor_pipeline.curation.records import REJECT, identifiers_of
 from odor_pipeline.curation.structures import skeleton
 from odor_pipeline.curation.vocabulary import recipe_term, trade_term
 
-GSLF_MINIMUM, CURATED_MINIMUM, STARTER_MINIMUM = 30, 20, 5  # molecules that a descriptor needs
+GSLF_MINIMUM, CURATED_MINIMUM, SMALL_MINIMUM = 30, 20, 5  # molecules that a descriptor needs
 DERIVED = ["openpom", "leffingwell_table"]  # tables that others made from GoodScents and Leffingwell
 
 
@@ -35,7 +35,12 @@ def as_published(records: pd.DataFrame) -> Dataset:
 
 
 def starter(records: pd.DataFrame) -> Dataset:
-    return assemble(records, trade_term, STARTER_MINIMUM)
+    return assemble(records, trade_term, SMALL_MINIMUM)
+
+
+def own(records: pd.DataFrame) -> Dataset:
+    """One table of the user's, with synonyms merged."""
+    return assemble(records, trade_term, SMALL_MINIMUM, mask=True)
 
 
 def curated(records: pd.DataFrame) -> Dataset:
@@ -48,7 +53,9 @@ def curated(records: pd.DataFrame) -> Dataset:
 
 
 def curated_minimum(sources: pd.Series) -> int:
-    return STARTER_MINIMUM if (sources == "starter").any() else CURATED_MINIMUM
+    """Without a catalogue there may be only a few hundred molecules."""
+    has_catalogue = not ((sources == "starter") | sources.str.startswith(INBOX)).all()
+    return CURATED_MINIMUM if has_catalogue else SMALL_MINIMUM
 
 
 def new_descriptors(records: pd.DataFrame, dataset: Dataset) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from odor_pipeline.experiments import perception_scoring
 from odor_pipeline.experiments.training import Trained
 from odor_pipeline.promotion.comparison import Harm, harms, harms_to_quantities
 from odor_pipeline.targets import TARGETS
-from odor_pipeline.warehouse.models import training_version
+from odor_pipeline.warehouse.models import estimates_of, is_model, trained_of
 from odor_pipeline.warehouse.store import Warehouse
 
 
@@ -54,15 +54,18 @@ class OfQuantities:
     candidate: str
 
     def score(self) -> float:
-        return perception_scoring.mean_score(self._estimates(self.candidate), "without_inbox")
+        return perception_scoring.mean_score(estimates_of(self.warehouse, self.candidate), "without_inbox")
 
     def harms(self, beside: str | None = None) -> list[Harm]:
-        estimates = self._estimates(self.candidate)
+        estimates = estimates_of(self.warehouse, self.candidate)
         if not beside:
             return harms_to_quantities(estimates, "without_inbox")
-        identity = ["item", "quantity", "concentration"]
-        other = self._estimates(beside)[[*identity, "predicted"]].rename(columns={"predicted": "other"})
-        return harms_to_quantities(estimates.merge(other, on=identity), "other")
+        return harms_to_quantities(perception_scoring.paired(estimates_of(self.warehouse, beside), estimates), "old")
 
-    def _estimates(self, version: str) -> pd.DataFrame:
-        return self.warehouse.table("estimates", training_version(self.warehouse.resolve(version)))
+
+def harms_beside_served(warehouse: Warehouse, candidate: str, served: str) -> list[Harm]:
+    """With no published data to judge on: how the candidate differs from the served model, on that model's own data."""
+    entry = warehouse.resolve(served)
+    if is_model(entry):
+        return OfDescriptors(warehouse, candidate, trained_of(warehouse, entry)).harms()
+    return OfQuantities(warehouse, candidate).harms(served)

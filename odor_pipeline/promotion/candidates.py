@@ -2,10 +2,11 @@
 
 from odor_pipeline.experiments.perception_scoring import MEAN_SCORE
 from odor_pipeline.input_kinds import INPUT_KINDS
+from odor_pipeline.options import read_options
 from odor_pipeline.sources.published import LABEL_ASSETS
 from odor_pipeline.targets import TARGETS
 from odor_pipeline.warehouse.artifact import fingerprint
-from odor_pipeline.warehouse.decisions import PARTS, PROMOTED, Decision, Files
+from odor_pipeline.warehouse.decisions import PARTS, PROMOTED, Decision, Files, judged_as
 from odor_pipeline.warehouse.keys import Key
 from odor_pipeline.warehouse.models import part_card, training_version
 from odor_pipeline.warehouse.store import Entry, Warehouse
@@ -32,6 +33,8 @@ def as_candidate(warehouse: Warehouse, entry: Entry) -> Decision:
         if kind.name == "spectrum":
             sources.append(data.inputs.get("raw_massbank"))
         basis = fingerprint([dataset.asset, *sources])
+    if read_options(warehouse.home).scores_on_inbox(judged_as(entry.partition_key)):
+        basis = fingerprint([basis, data.version])
     return Decision(
         decision=PROMOTED,
         experiment=entry.partition_key,

@@ -5,9 +5,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from odor_pipeline.errors import OdorError
+from odor_pipeline.experiments.definition import is_file
 from odor_pipeline.home import Home
 from odor_pipeline.promotion.candidates import as_candidate
-from odor_pipeline.promotion.served_files import refuse_starter_over_real, serving_lock, write_served
+from odor_pipeline.promotion.served_files import (
+    refuse_other_sources,
+    refuse_starter_over_real,
+    serving_lock,
+    write_served,
+)
 from odor_pipeline.sources import inbox
 from odor_pipeline.warehouse.connection import require
 from odor_pipeline.warehouse.decisions import (
@@ -81,6 +87,8 @@ def _judged_input(entry: Entry, reference: str) -> str:
     if kind == "structure" and entry.config.get("input") != "structure":
         others = " or ".join(name for each, name in JUDGED.items() if each != "structure")
         raise OdorError(f"{reference} is not a model that predicts descriptors from structures, nor {others}")
+    if own := [name for name in [entry.config.get("dataset", ""), *entry.config.get("features", [])] if is_file(name)]:
+        raise OdorError(f"{reference} reads {own[0]}, and is not for serving; the served model's data go in the inbox")
     return kind
 
 
@@ -93,6 +101,7 @@ def _serve(home: Home, decision: Decision) -> Overruling:
     """The inbox follows the model, or the next refresh would undo the user's decision."""
     warehouse = Warehouse(home)
     refuse_starter_over_real(home, decision.model_version)
+    refuse_other_sources(home, decision.model_version)
     stack = served_stack(decisions(warehouse, decision.input))
     came_since = {}
     if stack and (stack[-1].basis == decision.basis or stack[-1].experiment == decision.experiment):

@@ -8,7 +8,7 @@ from odor_pipeline.serving.model_file import card_in
 from odor_pipeline.warehouse.connection import lock, step_lock
 from odor_pipeline.warehouse.decisions import PARTS, served_version
 from odor_pipeline.warehouse.keys import Key
-from odor_pipeline.warehouse.models import is_starter, names_version, parts_for, stored_model
+from odor_pipeline.warehouse.models import is_starter, names_version, parts_for, sources_left_out, stored_model
 from odor_pipeline.warehouse.store import Warehouse
 
 SERVING_ASSETS = {
@@ -36,13 +36,23 @@ def refuse_starter_over_real(home: Home, version: str) -> None:
         raise OdorError(f"{version} was trained on the starter set, and never replaces a model of real data")
 
 
+def refuse_other_sources(home: Home, version: str) -> None:
+    if left_out := sources_left_out(Warehouse(home), version):
+        raise OdorError(f"{version} learned from {', '.join(left_out)}, which `sources` in settings.yaml leaves out")
+
+
 def write_served(home: Home, name: str, version: str) -> None:
-    """Several steps write the structure model's file, which holds its parts too, and so they take turns."""
+    """Several steps write the structure model's file, which holds its parts too, and so they take turns.
+
+    A model of sources that are now left out is withdrawn.
+    """
     warehouse = Warehouse(home)
     with lock(home.lock("served_files")):
         if name in PARTS:
             name, version = "structure", served_version(warehouse, "structure")
-        if version and not _is_written(home, name, version):
+        if version and sources_left_out(warehouse, version):
+            home.served(name).unlink(missing_ok=True)
+        elif version and not _is_written(home, name, version):
             home.folder("served")
             stored_model(warehouse, warehouse.resolve(version)).save(home.served(name))
 

@@ -32,7 +32,7 @@ def write_cards(
     if len(cards) > MAX_CARDS:
         raise OdorError(f"a page holds at most {MAX_CARDS:,} cards; write a table, or shortlist with `odor find`")
     places = {str(n): (card["map_x"], card["map_y"]) for n, card in enumerate(cards, 1) if card.get("map_x")}
-    about = {"credits": predictor.card.all_credits, "starter": predictor.card.starter, "notice": predictor.notice}
+    about = {"credits": predictor.card.all_credits, "terms": predictor.card.terms, "notice": predictor.notice}
     picture = data_uri(odor_map(predictor, places)) if places else None
     version = predictor.card.model_version
     write_page("cards.html", target, title="Predicted odors", cards=cards, map=picture, version=version, **about)

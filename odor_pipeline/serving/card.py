@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from odor_pipeline.features.signatures import Signature
 from odor_pipeline.models.settings import ModelSettings
+from odor_pipeline.sources.download import SOURCES
 
 STARTER_NOTICE = "trained on the model-labelled starter set, not on measured data"
 
@@ -57,6 +58,13 @@ class Card(BaseModel):
     @property
     def perception(self) -> PartCard | None:
         return self.parts.get("perception")
+
+    @property
+    def terms(self) -> str:
+        """What follows from the licences of the data that are in the file."""
+        if restricted := [name for name in self.all_credits if name in SOURCES and not SOURCES[name].commercial]:
+            return f"These data are not licensed for commercial use: {', '.join(restricted)}."
+        return "This model holds no published data that bar commercial use, or that state no licence."
 
     @property
     def all_credits(self) -> dict[str, str]:

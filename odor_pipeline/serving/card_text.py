@@ -21,7 +21,7 @@ def model_card(card: Card) -> str:
         "",
         f"This model was {STARTER_NOTICE}."
         if card.starter
-        else "**These data are not licensed for commercial use.** This file holds their molecules and labels.",
+        else f"**{card.terms}** This file holds its training molecules and their labels.",
         "",
         f"## Held-out accuracy ({settings.split} split)",
         "",

@@ -33,6 +33,7 @@ class Source:
     credit: str
     licence: str
     files: dict[str, str]  # name to SHA-256
+    commercial: bool = False  # whether its stated licence allows commercial use
     members: str | None = None  # for an archive: a pattern of the paths that matter, below its top folder
 
     def address(self, file: str) -> str:

@@ -8,7 +8,8 @@ import pandas as pd
 
 Files = dict[str, bytes]
 
-LABEL_ASSETS = ("raw_goodscents", "raw_leffingwell", "raw_arctander", "raw_openpom")
+CATALOGUES = ("goodscents", "leffingwell", "arctander", "openpom")
+LABEL_ASSETS = tuple(f"raw_{name}" for name in CATALOGUES)
 
 RECORD = {
     "source": "",

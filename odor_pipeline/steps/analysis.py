@@ -34,6 +34,8 @@ class Pretrained(BaseModel):
 @step("corpus_words")
 def fasttext(given: Given[NoConfig]) -> Artifact:
     corpus = vectors.sentences(pinned_records(given).description)
+    if not corpus:
+        return Artifact(summary=Summary({"corpus_words": 0}, "none of the sources has descriptions"))
     model = vectors.train(corpus)
     summary = Summary({"corpus_words": sum(map(len, corpus)), "vocabulary": len(model["vectors"])})
     words = pd.DataFrame(Counter(chain(*corpus)).most_common(), columns=["word", "uses"])
@@ -53,6 +55,8 @@ def _descriptor_groups(given: Given[Pretrained]) -> Artifact:
     from odor_pipeline.semantics import groups
 
     labels = given.table("labels")
+    if labels.empty or (not given.config.file and given.table("corpus_words").empty):
+        return Artifact(summary=Summary({"descriptors": 0}, "there are no word vectors, or no descriptors, to group"))
     if given.config.file:
         wanted = {word for descriptor in labels.descriptor.unique() for word in vectors.words_of(descriptor)}
         lookup = vectors.pretrained_lookup(Path(given.config.file), wanted)
@@ -102,4 +106,4 @@ def feature_clusters(given: Given[NoConfig]) -> Artifact:
     from odor_pipeline.experiments import feature_space
 
     tables = feature_space.clusters(given.table("pca_scores"), given.table("labels")[["smiles", "descriptor"]])
-    return Artifact(tables, Summary({"clusterings": int(tables["cluster_elbow"].chosen.sum())}))
+    return Artifact(tables, Summary({"clusterings": int(tables["cluster_elbow"].chosen.sum()) if tables else 0}))

@@ -24,7 +24,7 @@ def probed(home: Home) -> State:
     A home that serves a model of real data never falls back on the starter set: its downloads fail, and say why.
     """
     state = State(home)
-    if not state.published and not serves_real_data(home):
+    if not state.online and not serves_real_data(home):
         state.why_offline = why_offline(SOURCES["goodscents"], home)
     state.reachable = not state.why_offline
     return state
@@ -41,7 +41,16 @@ def standing_results(state: State, asset: str, partition: str = "") -> list[Entr
     return [state.current[plan.key] for plan in plans]
 
 
+def unserved(state: State) -> list[str]:
+    """What the chosen sources and the inbox are too little for."""
+    if state.options.sources is None:
+        return []
+    held = [name for kind in ("perception", "blend", "spectrum") for name in state.held_in(kind)]
+    return [why for name in held if (why := state.lacks_data(name))]
+
+
 def faults(state: State) -> list[str]:
     """What the checks found in the current results, and the mistakes in experiment files."""
-    found = [fault for entry in state.current.values() for fault in entry.summary.faults.values()]
+    in_use = [entry for key, entry in state.current.items() if not key.partition or key.partition in state.files]
+    found = [fault for entry in in_use for fault in entry.summary.faults.values()]
     return found + list(dict.fromkeys(state.catalogue.mistakes.values()))

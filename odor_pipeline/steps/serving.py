@@ -1,6 +1,7 @@
 """Steps that decide which models are served, and keep the served files in step with the decisions."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Literal
 
 import pandas as pd
@@ -10,7 +11,7 @@ from odor_pipeline.code_versions import Code
 from odor_pipeline.errors import OdorError
 from odor_pipeline.experiments.training import Trained
 from odor_pipeline.input_kinds import INPUT_KINDS
-from odor_pipeline.promotion.baselines import Baseline, OfDescriptors, OfQuantities
+from odor_pipeline.promotion.baselines import Baseline, OfDescriptors, OfQuantities, harms_beside_served
 from odor_pipeline.promotion.candidates import as_candidate
 from odor_pipeline.promotion.evidence import evidence_for, why_no_better_than_chance
 from odor_pipeline.promotion.judging import Verdict, is_undecided, judge
@@ -25,6 +26,7 @@ from odor_pipeline.warehouse.decisions import (
     PARTS,
     REFUSED,
     SET_ASIDE,
+    Decision,
     decisions,
     marks_on_files,
     record,
@@ -32,7 +34,7 @@ from odor_pipeline.warehouse.decisions import (
     still_set_aside,
 )
 from odor_pipeline.warehouse.keys import EVALUATION, TRAINING, Key
-from odor_pipeline.warehouse.models import names_version
+from odor_pipeline.warehouse.models import names_version, sources_left_out
 from odor_pipeline.warehouse.store import Warehouse
 from odor_pipeline.warehouse.summary import Figures, Summary
 
@@ -44,16 +46,19 @@ NOT_REFUSED = Check("not_refused", "The newest model was good enough to serve.")
 class Gate(BaseModel):
     input: str
     follows: str | None  # the experiment whose models are candidates
-    baseline: Literal["none", "ready", "stale"]
+    baseline: Literal["none", "ready", "stale"] = "none"
     margin: float
     decisions: int  # how many have been made, by the pipeline or the user
     set_aside: list[str]
     written: list[str]  # the versions of the model and of the names in the served file
-    names: str
+    names: str = ""
+    sources: list[str] | None
+    scores_on_inbox: bool
 
 
 class Instruments(BaseModel):
     experiments: dict[str, str]  # by the name of the served file
+    sources: list[str] | None
     written: dict[str, str | None]  # the version in each QCM file there is
 
 
@@ -77,18 +82,28 @@ def _baseline(given: Given[Gate], candidate: str) -> Baseline | None:
     return OfDescriptors(warehouse, candidate, Trained.from_bytes(given.blob(Key(asset))))
 
 
+def _verdict(given: Given[Gate], log: list[Decision], follows: str) -> Verdict:
+    gate, warehouse = given.config, Warehouse(given.home)
+    candidate, marks = as_candidate(warehouse, warehouse.current()[Key(EVALUATION, follows)]), marks_on_files(warehouse)
+    refuse_starter_over_real(given.home, candidate.model_version)
+    served = [each.model_version for each in served_stack(log)[-1:]]
+    if served and sources_left_out(warehouse, served[0]):
+        log, served = [], []  # it is withdrawn, and so there is nothing to keep up with
+    if not is_undecided(log, candidate, marks):
+        return Verdict(None)
+    evidence = evidence_for(warehouse, log, candidate, _baseline(given, candidate.model_version), gate.margin)
+    if gate.scores_on_inbox and served and not evidence.harms:
+        found = harms_beside_served(warehouse, candidate.model_version, served[0])
+        if harms := [str(harm) for harm in found if harm.counts]:
+            evidence = replace(evidence, harms=harms, cause="unknown")
+    return judge(log, candidate, marks, evidence)
+
+
 def _promote(given: Given[Gate]) -> Artifact:
     """Judge the followed experiment's newest model, and write the file of the one to serve."""
     gate, warehouse = given.config, Warehouse(given.home)
-    if not gate.follows:
-        return Artifact(summary=Summary({"models": 0}))
     log = decisions(warehouse, gate.input)
-    candidate = as_candidate(warehouse, warehouse.current()[Key(EVALUATION, gate.follows)])
-    refuse_starter_over_real(given.home, candidate.model_version)
-    verdict, marks = Verdict(None), marks_on_files(warehouse)
-    if is_undecided(log, candidate, marks):
-        baseline = _baseline(given, candidate.model_version)
-        verdict = judge(log, candidate, marks, evidence_for(warehouse, log, candidate, baseline, gate.margin))
+    verdict = _verdict(given, log, gate.follows) if gate.follows else Verdict(None)
     decision, is_new = verdict.decision, False
     if decision and (decision not in log[-1:] or verdict.set_aside):
         record(warehouse, decision, {SET_ASIDE: verdict.set_aside})
@@ -96,6 +111,9 @@ def _promote(given: Given[Gate]) -> Artifact:
     served = served_stack(log)[-1:]  # none, if the first model was refused
     for each in served:
         write_served(given.home, gate.input, each.model_version)
+    served = [each for each in served if not sources_left_out(warehouse, each.model_version)]
+    if not served and not gate.follows:
+        return Artifact(summary=Summary({"models": 0}))
 
     # A refusal stays on show while its model is the newest, or its files are still in the inbox.
     is_on_show = log[-1].decision == REFUSED and log[-1].files.keys() & gate.set_aside
@@ -117,27 +135,33 @@ def _promote(given: Given[Gate]) -> Artifact:
     return Artifact(tables, summary, ends_run=is_new and bool(verdict.set_aside))
 
 
+def _gate(state: State, kind: Place, latitude: float, written: list[str]) -> Gate:
+    return Gate(
+        input=kind,
+        follows=next(iter(state.running_in(kind)), None),
+        margin=state.options.promotion_margin * latitude,
+        decisions=len(state.decisions(kind)),
+        set_aside=list(still_set_aside(state.warehouse)) if state.current else [],
+        written=written,
+        sources=state.options.sources,
+        scores_on_inbox=state.options.scores_on_inbox(kind),
+    )
+
+
 def _gate_plans(kind: Place) -> Callable[[State, str], list[Plan]]:
     def plans(state: State, partition: str) -> list[Plan]:
-        follows = state.held_in(kind)
         latitude = SPECTRUM_LATITUDE if kind == "spectrum" else 1
-        (plan,) = baselines.plans(kind)(state, "")
-        baseline: Literal["none", "ready", "stale"] = "ready" if stands(plan, state) else "stale"
-        if not plan.reads:
-            baseline = "none"
         card = card_in(state.home.served(kind))
-        gate = Gate(
-            input=kind,
-            follows=follows[0] if follows else None,
-            baseline=baseline,
-            margin=state.options.promotion_margin * (latitude if state.published else STARTER_LATITUDE),
-            decisions=len(state.decisions(kind)),
-            set_aside=list(still_set_aside(state.warehouse)) if state.current else [],
-            written=[card.model_version, card.names_version] if card else [],
-            names=names_version(state.current) if kind == "structure" else "",
-        )
-        reads = [*_reads(follows), plan.key] if baseline == "ready" else _reads(follows)
+        written = [card.model_version, card.names_version] if card else []
+        gate = _gate(state, kind, latitude if state.published else STARTER_LATITUDE, written)
+        reads = _reads(state.running_in(kind))
+        (baseline,) = baselines.plans(kind)(state, "")
+        if baseline.reads:
+            gate.baseline = "ready" if stands(baseline, state) else "stale"
+        if gate.baseline == "ready":
+            reads.append(baseline.key)
         if kind == "structure" and names_version(state.current):
+            gate.names = names_version(state.current)
             reads += [Key("names"), Key("inbox")]
         return [Plan(Key(SERVING_ASSETS[kind]), _promote, gate, Code.of(_promote), reads)]
 
@@ -148,18 +172,10 @@ def _part_plans(kind: Place, beneath: str) -> Callable[[State, str], list[Plan]]
     """`beneath` is the asset that serves the model that this one goes on top of."""
 
     def plans(state: State, partition: str) -> list[Plan]:
-        (follows,), card = state.held_in(kind), card_in(state.home.served())
-        gate = Gate(
-            input=kind,
-            follows=follows,
-            baseline="ready",
-            margin=state.options.promotion_margin * PART_LATITUDE,
-            decisions=len(state.decisions(kind)),
-            set_aside=list(still_set_aside(state.warehouse)) if state.current else [],
-            written=[card.parts[kind].version] if card and kind in card.parts else [],
-            names="",
-        )
-        return [Plan(Key(SERVING_ASSETS[kind]), _promote, gate, Code.of(_promote), [*_reads([follows]), Key(beneath)])]
+        card = card_in(state.home.served())
+        gate = _gate(state, kind, PART_LATITUDE, [card.parts[kind].version] if card and kind in card.parts else [])
+        reads = [*_reads(state.running_in(kind)), Key(beneath)]
+        return [Plan(Key(SERVING_ASSETS[kind]), _promote, gate, Code.of(_promote), reads)]
 
     return plans
 
@@ -174,6 +190,8 @@ def _serve_instruments(given: Given[Instruments]) -> Artifact:
             version = version_in(home.served(name)) or ""
             if not warehouse.entries("version = ?", version) or why_no_better_than_chance(warehouse, version):
                 continue
+            if sources_left_out(warehouse, version):
+                continue
         write_served(home, name, version)
         rows.append((name, experiment, version))
     for file in given.config.written.keys() - {home.served(name).name for name, _, _ in rows}:
@@ -185,6 +203,7 @@ def _serve_instruments(given: Given[Instruments]) -> Artifact:
 def _instrument_plans(state: State, partition: str) -> list[Plan]:
     config = Instruments(
         experiments={INPUT_KINDS["qcm"].served_as(each): name for each, name in state.qcm_experiments.items()},
+        sources=state.options.sources,
         written={path.name: version_in(path) for path in state.home.served().parent.glob("qcm-*.odor")},
     )
     reads = _reads(state.held_in("qcm"))

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from odor_pipeline.curation import recipes
 from odor_pipeline.curation.dataset import INBOX, Dataset
 from odor_pipeline.curation.records import REJECT, with_structures
+from odor_pipeline.curation.structures import skeleton
 from odor_pipeline.curation.vocabulary import trade_term
 from odor_pipeline.errors import OdorError
 from odor_pipeline.features import measurements
@@ -18,7 +19,7 @@ from odor_pipeline.names import building
 from odor_pipeline.names.directory import Directory
 from odor_pipeline.names.own import with_own_names
 from odor_pipeline.sources import inbox as inbox_folder
-from odor_pipeline.sources import published, qcm, spectrum_records
+from odor_pipeline.sources import published, qcm, receptors, spectrum_records
 from odor_pipeline.sources.download import SOURCES, fetch
 from odor_pipeline.steps.inbox_files import Reader
 from odor_pipeline.steps.state import State
@@ -45,7 +46,12 @@ _HOLDS = {
 class Pinned(BaseModel):
     source: str
     files: Files
-    reached: bool
+    reached: bool  # false if it is out of reach, or not among the settings' `sources`
+    chosen: bool
+
+
+class Starter(BaseModel):
+    may_stand_in: bool
 
 
 class InboxListing(BaseModel):
@@ -72,12 +78,21 @@ def pinned_records(given: Given[BaseModel]) -> pd.DataFrame:
 
 
 def pinned(source: str) -> Callable[[State], Pinned]:
-    return lambda state: Pinned(source=source, files=SOURCES[source].files, reached=state.online)
+    def config(state: State) -> Pinned:
+        chosen = not state.options.left_out([source])
+        return Pinned(source=source, files=SOURCES[source].files, reached=chosen and state.online, chosen=chosen)
+
+    return config
+
+
+def left_out(given: Given[Pinned]) -> Artifact:
+    why = "out of reach; `starter` stands in" if given.config.chosen else "not among the `sources` in settings.yaml"
+    return Artifact(summary=Summary({"records": 0}, why))
 
 
 def _label_records(given: Given[Pinned], read: Callable[[published.Files], pd.DataFrame]) -> Artifact:
     if not given.config.reached:
-        return Artifact(summary=Summary({"records": 0}, "out of reach; `starter` stands in"))
+        return left_out(given)
     records = with_structures(read(fetch(SOURCES[given.config.source], given.home)))
     return Artifact({"records": records}, Summary({"records": len(records)}))
 
@@ -104,6 +119,8 @@ def raw_openpom(given: Given[Pinned]) -> Artifact:
 
 @step("spectrum_records", pinned("massbank"), published=True, downloads=True)
 def raw_massbank(given: Given[Pinned]) -> Artifact:
+    if not given.config.reached:
+        return left_out(given)
     files = fetch(SOURCES["massbank"], given.home).values()
     found = (each for content in files for each in spectrum_records.parse_records(content.decode().splitlines()))
     kept, rejects = measurements.spectrum_records("massbank", found, Directory({}), published=True)
@@ -114,13 +131,25 @@ def raw_massbank(given: Given[Pinned]) -> Artifact:
 
 @step("qcm_runs", pinned("qcm"), published=True, downloads=True)
 def raw_qcm(given: Given[Pinned]) -> Artifact:
+    if not given.config.reached:
+        return left_out(given)
     kept, rejects = measurements.run_records("qcm", qcm.published(fetch(SOURCES["qcm"], given.home)), Directory({}))
     return Artifact({"qcm_runs": kept, "rejects": rejects.assign(dataset="qcm")}, Summary({"runs": len(kept)}))
 
 
-@step("molecules")
-def starter(given: Given[NoConfig]) -> Artifact:
-    if len(given.table("records")):
+@step("receptor_responses", pinned("receptors"), published=True, downloads=True)
+def raw_receptors(given: Given[Pinned]) -> Artifact:
+    if not given.config.reached:
+        return left_out(given)
+    rows = with_structures(receptors.responses(fetch(SOURCES["receptors"], given.home)))
+    kept, rejects = rows[rows.reason == ""], rows[rows.reason != ""].assign(dataset="receptors")
+    tables = {"receptor_responses": kept.assign(skeleton=kept.inchikey.map(skeleton)), "rejects": rejects}
+    return Artifact(tables, Summary({"records": len(kept), "rejects": len(rejects)}))
+
+
+@step("molecules", lambda state: Starter(may_stand_in=state.options.sources is None))
+def starter(given: Given[Starter]) -> Artifact:
+    if len(given.table("records")) or not given.config.may_stand_in:
         return Artifact(summary=Summary({"molecules": 0}))
     records = with_structures(published.starter())
     return dataset_artifact("starter", recipes.starter(records), records=records)
@@ -128,12 +157,14 @@ def starter(given: Given[NoConfig]) -> Artifact:
 
 @step("names")
 def names(given: Given[NoConfig]) -> Artifact:
-    directory, entries = building.build(pinned_records(given))
+    records = pinned_records(given)
+    directory, entries = building.build(records)
     rows = [(entry.written, smiles, entry.sources) for entry in entries for smiles in entry.smiles]
     figures: Figures = {
         "identifiers": len(entries),
         "in doubt": sum(len(entry.smiles) > 1 for entry in entries),
         "in the library": len(directory.arrays["library/hashes"]),
+        "sources": ", ".join(records.source.unique()),
     }
     return Artifact(
         {"names": pd.DataFrame(rows, columns=["name", "smiles", "sources"])}, Summary(figures), pack(directory.arrays)
@@ -155,7 +186,9 @@ def inbox(given: Given[InboxListing]) -> Artifact:
     folder, files = given.home.inbox, given.config.files
     parts: dict[str, list[pd.DataFrame]] = defaultdict(list, rejects=[pd.DataFrame(columns=REJECT)])
     listed: list[tuple[str, str | None, str, int, int, str | None]] = []
-    reader = _reader(given) if files else Reader(Directory({}), ())
+    reader = Reader(Directory({}), ())
+    if files:
+        reader = Reader(Directory(unpack(given.blob(Key("names")))), known_words(given))
     directory = reader.directory
     for name, digest in sorted(files.items(), key=lambda file: not _is_of_names(file[0])):
         if "own_names" in parts and reader.directory is directory and not _is_of_names(name):
@@ -195,6 +228,7 @@ def _is_of_names(file: str) -> bool:
     return file.lower().startswith("names/")
 
 
-def _reader(given: Given[InboxListing]) -> Reader:
-    words = {trade_term(term) for terms in pinned_records(given).terms for term in terms}
-    return Reader(Directory(unpack(given.blob(Key("names")))), words - {""})
+def known_words(given: Given[BaseModel]) -> set[str]:
+    """The catalogues' descriptors and, for a home with no catalogue, the starter set's."""
+    known = [*pinned_records(given).terms, *published.starter().terms]
+    return {trade_term(term) for terms in known for term in terms} - {""}
