@@ -11,11 +11,12 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from pydantic import ValidationError
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from odor_pipeline.curation.structures import canonical, inchikey, skeleton
 from odor_pipeline.errors import OdorError, unknown
@@ -65,9 +66,7 @@ class OdorEmbeddings(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         self.predictor_ = open_model(self.model)
-        self.width_ = len(self.predictor_.model.arrays["map/centre"])
-        if not self.width_:
-            raise OdorError("this model has no network, and so no embeddings")
+        self.names_ = _embedding_names(len(self.predictor_.model.arrays["map/centre"]))
         if y is not None and set(_skeletons(_structures(X))) & self.predictor_.trained_on():
             warnings.warn("the model was trained on some of these molecules, so their scores flatter it", stacklevel=2)
         return self
@@ -79,7 +78,7 @@ class OdorEmbeddings(TransformerMixin, BaseEstimator):
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         check_is_fitted(self)
-        return np.array([f"embedding_{position}" for position in range(self.width_)], object)
+        return self.names_
 
 
 class OdorPredictor(ClassifierMixin, TransformerMixin, BaseEstimator):
@@ -107,15 +106,15 @@ class OdorPredictor(ClassifierMixin, TransformerMixin, BaseEstimator):
             self.settings_ = ModelExperiment.model_validate({"dataset": "gslf", **chosen})  # it allows every feature
         except ValidationError as error:
             raise OdorError(described(error)) from error
-        self.classes_, labels = _classes_and_labels(np.asarray(y))
-        inputs = self._inputs(X)
+        self.classes_, labels = _classes_and_labels(y)
+        inputs = self._inputs(X, fitting=True)
         if len(inputs) != len(labels):
             raise OdorError(f"X has {len(inputs):,} rows, and y has {len(labels):,}")
         groups = np.arange(len(labels)) if _is_numbers(X) else np.array(_skeletons(_structures(X)))
         split = splits.Split(splits.stratified_groups(labels, groups, self.folds), [], list(range(self.folds)))
         problem = Problem(TARGETS["presence"], inputs, labels, split, self.settings_.members, self.seed)
         self.arrays_ = cross_validate(problem, label=None).model
-        self.widths_ = inputs.dense.shape[1], inputs.counts.shape[1]
+        self.width_ = Ensemble(problem.members, self.arrays_, problem.target)(inputs[np.arange(1)]).embeddings.shape[1]
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -129,7 +128,12 @@ class OdorPredictor(ClassifierMixin, TransformerMixin, BaseEstimator):
         return called if self.classes_.ndim == 2 else self.classes_[called[:, 0]]
 
     def transform(self, X: Any) -> np.ndarray:
+        self.get_feature_names_out()  # which refuses a model with no network
         return self._predicted(X).embeddings
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        check_is_fitted(self)
+        return _embedding_names(self.width_)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -139,14 +143,15 @@ class OdorPredictor(ClassifierMixin, TransformerMixin, BaseEstimator):
 
     def _predicted(self, X: Any) -> Prediction:
         check_is_fitted(self)
-        inputs = self._inputs(X)
-        if (inputs.dense.shape[1], inputs.counts.shape[1]) != self.widths_:
-            raise OdorError("X has other columns than it was fitted on")
+        inputs = self._inputs(X, fitting=False)
         return Ensemble(self.settings_.members, self.arrays_, TARGETS["presence"])(inputs)
 
-    def _inputs(self, X: Any) -> Inputs:
-        if _is_numbers(X):
-            return Inputs.of([X.toarray() if sparse.issparse(X) else np.asarray(X)])
+    def _inputs(self, X: Any, fitting: bool) -> Inputs:
+        if fitting:
+            self.takes_numbers_ = _is_numbers(X)
+        if self.takes_numbers_:
+            x = validate_data(self, X, reset=fitting, accept_sparse=True, dtype=np.float32, ensure_all_finite=False)
+            return Inputs.of([x.toarray() if sparse.issparse(x) else x])
         return Inputs.of(_matrices(self.settings_.features, _structures(X)))
 
 
@@ -158,18 +163,26 @@ def _representations(chosen: Sequence[str], offered: list[str]) -> list[str]:
     return names
 
 
-def _classes_and_labels(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    if y.ndim == 1 or y.shape[1] == 1:
-        classes, numbers = np.unique(y.ravel(), return_inverse=True)
+def _embedding_names(width: int) -> np.ndarray:
+    if not width:
+        raise OdorError("this model has no network, and so no embeddings")
+    return np.array([f"embedding_{position}" for position in range(width)], object)
+
+
+def _classes_and_labels(y: Any) -> tuple[np.ndarray, np.ndarray]:
+    """A missing value is unknown."""
+    table = pd.DataFrame(y.toarray() if sparse.issparse(y) else y)
+    if table.shape[1] == 1:
+        numbers, classes = pd.factorize(table.iloc[:, 0], sort=True)
         if len(classes) == 2:
-            return classes, numbers[:, None].astype(np.float32)
-    elif y.dtype.kind in "biuf" and np.isin(y[~np.isnan(y)], [0, 1]).all():
-        return np.tile([0, 1], (y.shape[1], 1)), y.astype(np.float32)
+            return np.array(classes.tolist()), np.where(numbers < 0, np.nan, numbers)[:, None].astype(np.float32)
+    elif (table.isna() | (table == 0) | (table == 1)).all(axis=None):
+        return np.tile([0, 1], (table.shape[1], 1)), table.astype("Float32").to_numpy(np.float32, na_value=np.nan)
     raise OdorError("y must have two classes, or a column of 1 and 0 for each descriptor, as MultiLabelBinarizer gives")
 
 
 def _is_numbers(X: Any) -> bool:
-    return bool(sparse.issparse(X)) or np.asarray(X).dtype.kind in "biuf"
+    return bool(sparse.issparse(X)) or all(map(pd.api.types.is_numeric_dtype, pd.DataFrame(X).dtypes))
 
 
 def _structures(X: Any) -> list[str]:

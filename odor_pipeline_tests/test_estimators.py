@@ -57,3 +57,13 @@ def test_the_embeddings_are_those_of_the_served_model(in_starter):
 def test_a_mistake_is_named(estimator, x, y, message):
     with pytest.raises(OdorError, match=message):
         estimator.fit_transform(x, y)
+
+
+def test_a_missing_label_is_no_class_and_columns_are_known_by_name():
+    x = pd.DataFrame({"size": SMILES.str.len(), "is_ester": SMILES.str.contains("OC(=O)", regex=False)})
+    y = LABELS.fruity.astype("Int64").mask(x.index % 7 == 0)
+    model = OdorPredictor(**SMALL).fit(x, y)
+    assert set(model.predict(x)) <= set(model.classes_) == {0, 1}
+    assert OdorPredictor(**SMALL).fit(x, LABELS.assign(fruity=y)).predict_proba(x).shape == LABELS.shape
+    with pytest.raises(ValueError, match="feature names"):
+        model.predict(x[["is_ester", "size"]])

@@ -47,6 +47,13 @@ def test_ratings_need_no_scale_and_a_word_is_compared_with_its_probability():
     assert (row.quantity, row.pearson, row.unmatched_words) == ("words", round(expected, 4), "blorp; intensity")
 
 
+def test_ratings_that_are_mostly_zero_are_ratings_and_a_spread_is_none():
+    sparse = pd.DataFrame({"smiles": ESTERS + SULFIDES, "fruity (mean)": [4, 2] + [0] * 14})
+    long = sparse.set_axis(["smiles", "value"], axis=1).assign(attribute="fruity (0-5)")
+    long = pd.concat([long, long.assign(attribute="fruity (0-5) SD", value=np.linspace(0, 5, 16))])
+    assert odor_pipeline.evaluate(sparse).pearson[0] == odor_pipeline.evaluate(long).pearson[0]
+
+
 @pytest.mark.parametrize(
     ("table", "message"),
     [
@@ -54,6 +61,9 @@ def test_ratings_need_no_scale_and_a_word_is_compared_with_its_probability():
         (TABLE.assign(odor="blorp"), "none of the words"),
         (TABLE.assign(model_version="1"), "our own predictions"),
         (TABLE[-1:], "no usable row"),
+        (pd.DataFrame({"smiles": "CCO", "odor": ["fruity", "green"], "present": [1, 0]}), "give each word a value"),
+        (pd.DataFrame({"smiles": "CCO", "descriptor": ["fruity", "green"], "intensity": [3, 0]}), "each word a value"),
+        (pd.DataFrame({"smiles": ESTERS, "fruity": 2.5, "fruit": 50}), "are one word"),
         (TABLE[["smiles"]], "no column of descriptors"),
     ],
 )

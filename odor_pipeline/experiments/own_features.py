@@ -1,5 +1,7 @@
 """Match the rows of a user's file of features to the molecules of a data set."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -11,11 +13,21 @@ from odor_pipeline.errors import OdorError
 def own_representation(name: str, vectors: pd.DataFrame, columns: list[str], dataset: Dataset) -> pd.DataFrame:
     """By SMILES, for each molecule that the file has: the mean of its own rows, or else of its skeleton's."""
     words = set(map(trade_term, dataset.descriptors))
-    if labels := [column for column in columns if trade_term(column) in words]:
+    if labels := [column for column in columns if trade_term(re.sub(r"(?i)^(odou?r|label)[\W_]", "", column)) in words]:
         raise OdorError(
             f"{name}: column {labels[0]!r} is named as a descriptor, and may give it away; rename or drop it"
         )
-    values = pd.DataFrame(np.array(vectors.vector.tolist()).reshape(-1, len(columns)))
+    matched = _matched(name, vectors, len(columns), dataset)
+    y = pd.DataFrame(dataset.targets(), dataset.smiles).loc[matched.index].fillna(0).to_numpy()
+    by_content = {each.tobytes(): word for word, each in zip(dataset.descriptors, y.T) if each.any()}
+    for column, each in zip(columns, matched.fillna(0).to_numpy(np.float32).T):
+        if word := by_content.get(each.tobytes()):
+            raise OdorError(f"{name}: column {column!r} repeats the labels for `{word}`; drop it")
+    return matched
+
+
+def _matched(name: str, vectors: pd.DataFrame, width: int, dataset: Dataset) -> pd.DataFrame:
+    values = pd.DataFrame(np.array(vectors.vector.tolist()).reshape(-1, width))
     if vectors.smiles.isna().any():
         return values.groupby(_smiles_by_row(name, len(values), dataset)).mean()
     of_molecule = values.groupby(vectors.smiles).mean().reindex(dataset.smiles).dropna(how="all")

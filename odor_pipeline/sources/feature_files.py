@@ -1,6 +1,7 @@
 """A user's own representation of molecules: a table with columns of numbers, or an array."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from zipfile import BadZipFile
@@ -14,6 +15,7 @@ from odor_pipeline.tables.table import Row, Table, decimal_mark, is_number, key,
 
 ARRAYS = (".npy", ".npz")
 _NOT_FEATURES = columns.IDENTITY | columns.NUMBERING | columns.SAMPLE | columns.REPLICATE | columns.DESCRIPTORS
+_NUMBERING = re.compile(r"(?i)(^|[\W_])(id|idx|index|fold|split)$")
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,7 @@ class Vectors:
     molecules: list[str] | None  # as written; None for an array that names none
     values: np.ndarray  # NaN where missing
     problems: list[str]
+    passed_over: Sequence[str] = ()  # a table's other columns
 
 
 def from_array(path: Path) -> Vectors:
@@ -50,10 +53,14 @@ def from_table(table: Table, molecule: Callable[[Row], str]) -> Vectors:
     """Every column of numbers, or of lists of them, that is no identifier."""
     rows = table.sample(None)
     cells: dict[str, list[object]] = {}
+    passed_over = []
     for index, name in enumerate(table.columns):
-        if key(name) not in _NOT_FEATURES:
-            cells |= _spread(name, [row.cells[index] for row in rows])
-    cells = {name: column for name, column in cells.items() if _is_numeric(column)}
+        if key(name) not in _NOT_FEATURES and not _NUMBERING.search(name):
+            spread = _spread(name, [_cell(row.cells[index]) for row in rows])
+            if any(map(_is_numeric, spread.values())):
+                cells |= spread
+                continue
+        passed_over.append(name)
     if not cells:
         raise OdorError(f"it has no column of numbers among {', '.join(table.columns)[:200]}")
     mark = decimal_mark([cell for column in cells.values() for cell in column[:100]])
@@ -65,7 +72,16 @@ def from_table(table: Table, molecule: Callable[[Row], str]) -> Vectors:
                     values[row, position] = number(cell, mark)
             except OdorError as error:
                 problems[row] = problems[row] or f"{name}: {error}"
-    return Vectors(list(cells), [f"row {row.line}" for row in rows], list(map(molecule, rows)), values, problems)
+    records = [f"row {row.line}" for row in rows]
+    return Vectors(list(cells), records, list(map(molecule, rows)), values, problems, passed_over)
+
+
+def _cell(cell: object) -> object:
+    """True and false are 1 and 0, and text in square brackets, as pandas saves a list in CSV, is a list."""
+    written = text(cell).lower()
+    if isinstance(cell, str) and written.startswith("[") and written.endswith("]"):
+        return written[1:-1].replace(",", " ").split()
+    return {"true": 1, "false": 0}.get(written, cell)
 
 
 def _spread(name: str, column: list[object]) -> dict[str, list[object]]:

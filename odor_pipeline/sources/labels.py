@@ -18,6 +18,7 @@ class Terms(NamedTuple):
 
 TermReader = Callable[[Row], Terms]
 
+_VALUES = {"value", "rating", "score", "mean", "intensity", "present", "presence", "applies", "label", "y"}
 _WORDS = dict.fromkeys(["true", "yes", "y", "x", "wahr", "vrai", "ja"], True)
 _WORDS |= dict.fromkeys(["false", "no", "n", "falsch", "faux", "nein"], False)
 
@@ -54,6 +55,22 @@ def word_columns(table: Table) -> list[int]:
     names = [key(column).rstrip("0123456789") for column in table.columns]
     worded = [i for i, name in enumerate(names) if name in columns.DESCRIPTORS and holds_words(i)]
     return [i for i in worded if names[i] != "label"] or ([] if worded and flag_columns(table) else worded)
+
+
+def refuse_value_for_each_word(table: Table, molecule: Callable[[Row], str]) -> None:
+    """In a table with a row for each molecule and word, and a value beside it, some of those words are absent."""
+    rows, worded = table.sample(None), word_columns(table)
+    named = [index for index, name in enumerate(table.columns) if key(name) in _VALUES and index not in worded]
+    valued = [i for i in named if any(is_number(row.cells[i]) or flag(text(row.cells[i])) is not None for row in rows)]
+    if len(worded) != 1 or not valued:
+        return
+    terms = [split_terms(row.cells[worded[0]]) for row in rows]
+    pairs = {(molecule(row), *own) for row, own in zip(rows, terms)}
+    if max(map(len, terms)) == 1 and len(pairs) > len({pair[0] for pair in pairs}):
+        raise OdorError(
+            f"column {table.columns[valued[0]]!r} seems to give each word a value; for labels, give each word a column "
+            "of 1 and 0, and for ratings, call the two columns `attribute` and `value`"
+        )
 
 
 def listed_terms(indices: list[int]) -> TermReader:

@@ -11,7 +11,7 @@ from odor_pipeline.errors import OdorError
 from odor_pipeline.quantities import BY_COLUMN, Quantity
 from odor_pipeline.sources import columns
 from odor_pipeline.sources.dilutions import dilution_reader
-from odor_pipeline.sources.labels import flag
+from odor_pipeline.sources.labels import flag, refuse_value_for_each_word
 from odor_pipeline.sources.observed import OBSERVATION
 from odor_pipeline.tables.table import Row, Table, decimal_mark, key, number, text
 
@@ -51,6 +51,10 @@ class Cell(NamedTuple):
         """Or its unit. The heading's comes before the row's."""
         return _bracketed(self.heading) or self.unit
 
+    @property
+    def has_range(self) -> bool:
+        return bool(_RANGE.search(self.scale))
+
 
 def column_named(heading: str) -> str | None:
     """Among the quantities' columns."""
@@ -74,8 +78,7 @@ def from_table(
 
     `words` are the catalogues' descriptors. Without `dilution`, that is read from its column.
     """
-    rows = table.sample(None)
-    cells = {row.line: list(cells_of(table, row, words)) for row in rows}
+    rows, cells = table.sample(None), cells_by_line(table, molecule, words)
     found = [cell for each in cells.values() for cell in each]
     if not any(column_named(cell.heading) for cell in found):
         listed = ", ".join(table.columns)[:200]
@@ -102,22 +105,28 @@ def from_table(
     return pd.DataFrame(records)
 
 
-def cells_of(table: Table, row: Row, words: Collection[str]) -> Iterator[Cell]:
+def cells_by_line(table: Table, molecule: Callable[[Row], str], words: Collection[str]) -> dict[int, list[Cell]]:
+    """Each row's values, less any spread of them."""
+    if not is_long(table):
+        refuse_value_for_each_word(table, molecule)
+    return {row.line: list(_cells(table, row, words)) for row in table.sample(None)}
+
+
+def _cells(table: Table, row: Row, words: Collection[str]) -> Iterator[Cell]:
     units, names = table.find(_UNIT), table.find(_QUANTITY)
     unit = "" if units is None else text(row.cells[units])
     if names is not None and (values := table.find(_VALUE)) is not None:
         found = [Cell(text(row.cells[names]), _bracketed(table.columns[values]) or unit, row.cells[values])]
     else:
         found = [Cell(name, unit, cell) for name, cell in zip(table.columns, row.cells) if _holds_values(name, words)]
-    return (cell for cell in found if text(cell.content).lower() not in MISSING)
+    filled = [cell for cell in found if text(cell.content).lower() not in MISSING]
+    return (cell for cell in filled if key(_after_brackets(cell.heading)) not in _SPREADS)
 
 
 def _holds_values(heading: str, words: Collection[str]) -> bool:
     """Also if it is plainly meant to, so that it is rejected aloud. Other columns, such as a rater's, are left."""
     name = key(heading)
     if name in columns.IDENTITY | columns.DILUTION:
-        return False
-    if key(_after_brackets(heading)) in _SPREADS:
         return False
     has_scale = _RANGE.search(_bracketed(heading))
     return name in _OURS or name in _PLAIN or name in words or "threshold" in name or bool(has_scale)
@@ -132,11 +141,15 @@ def _after_brackets(heading: str) -> str:
     return re.sub(r"^[^)\]]*[)\]]?", "", heading).strip()
 
 
+def refuse_qualified(cell: Cell) -> None:
+    if key(more := _after_brackets(cell.heading)) not in ("", "mean", "average", "avg", "at25c", "25c"):
+        raise OdorError(f"{more!r} may change what it means; end the heading with its scale or unit")
+
+
 def meaning_of(cell: Cell) -> tuple[str, str]:
     """The cell's column among the quantities', and its unit or scale."""
     name = key(cell.heading)
-    if key(more := _after_brackets(cell.heading)) not in ("", "mean", "average", "avg", "at25c", "25c"):
-        raise OdorError(f"{more!r} may change what it means; end the heading with its scale or unit")
+    refuse_qualified(cell)
     if name in _OURS:
         column, unit = _OURS[name]
         declared = cell.scale

@@ -94,6 +94,7 @@ class Reader:
             return {"observed_records": self._observed_records(table, source)}
         rows, worded = table.sample(None), labels.word_columns(table)
         if kind == "labels":
+            labels.refuse_value_for_each_word(table, molecule_column(table, self.directory).of)
             terms = labels.listed_terms(worded) if worded else self._flagged_terms(table)
             return {"records": self._label_records(table, source, rows, terms)}
         found: Found = {}

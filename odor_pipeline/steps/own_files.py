@@ -99,7 +99,10 @@ def _features(path: Path, name: str, directory: Directory) -> Artifact:
         "own_columns": pd.DataFrame({"source": name, "name": found.names}),
         "rejects": rows[rows.reason != ""].assign(dataset=name),
     }
-    return Artifact(tables, Summary({"vectors": len(kept), "columns": len(found.names)}))
+    note = f"{len(found.names):,} features, from {found.names[0]} to {found.names[-1]}"
+    if found.passed_over:
+        note += f"; not taken as features: {', '.join(found.passed_over)[:300]}"
+    return Artifact(tables, Summary({"vectors": len(kept), "columns": len(found.names)}, note))
 
 
 def _read_dataset(given: Given[OwnFile]) -> Artifact:

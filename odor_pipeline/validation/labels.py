@@ -55,6 +55,8 @@ def read(table: Table, predictor: Predictor, reader: Reader) -> Labelled:
     dataset = recipes.assemble(records, lambda term: predictor.descriptor_for(term) or trade_term(term), 1, mask=True)
     words = [word for word in dataset.descriptors if word in predictor.descriptors]
     unmatched = [word for word in dataset.descriptors if word not in predictor.descriptors]
+    if not dataset.descriptors:
+        raise OdorError(f"no molecule in {table.name} has any descriptor")
     if not words:
         raise OdorError(f"the model predicts none of the words in {table.name}: {', '.join(unmatched)[:200]}")
     if predictor.kind.measurement:

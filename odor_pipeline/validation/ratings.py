@@ -20,7 +20,7 @@ from odor_pipeline.serving.perceived import Request
 from odor_pipeline.serving.predictor import Predictor
 from odor_pipeline.sources import columns, qcm, ratings
 from odor_pipeline.sources.dilutions import dilution_reader
-from odor_pipeline.tables.table import Row, Table, decimal_mark, key, number
+from odor_pipeline.tables.table import Row, Table, decimal_mark, is_number, key, number
 from odor_pipeline.validation.tested import Scores, Subset, Tested, predictions, with_interval
 
 MIN_SAMPLES = 3  # for a correlation
@@ -109,9 +109,10 @@ def _records(table: Table, predictor: Predictor, dilution_of: Callable[[Row], fl
     """A record for each value that the model has a column for, and the headings of the others."""
     rows, molecule = table.sample(None), molecule_column(table, predictor.directory).of
     numeric = {key(table.columns[index]) for index in qcm.channel_columns(table)}
-    cells = {row.line: list(ratings.cells_of(table, row, numeric)) for row in rows}
+    cells = ratings.cells_by_line(table, molecule, numeric)
     headings = dict.fromkeys(cell.heading for each in cells.values() for cell in each)
     meant = {heading: _column_for(heading, predictor) for heading in headings}
+    _refuse_unscaled_synonyms([cell for each in cells.values() for cell in each], meant)
     mark = decimal_mark([cell.content for each in cells.values() for cell in each])
     records = []
     for row in rows:
@@ -124,7 +125,18 @@ def _records(table: Table, predictor: Predictor, dilution_of: Callable[[Row], fl
                     records.append({**shared, **found, "column": column, "problem": row.problem})
                 except OdorError as error:
                     records.append(shared | {"problem": row.problem or f"{cell.heading}: {error}"})
-    return pd.DataFrame(records), [heading for heading, column in meant.items() if not column]
+    unmatched = [heading for heading, column in meant.items() if not column]
+    # `chemical` is a smell, but is taken for the heading of a column of names.
+    unmatched += [
+        name for index, name in enumerate(table.columns) if key(name) == "chemical" and is_number(rows[0].cells[index])
+    ]
+    return pd.DataFrame(records), unmatched
+
+
+def _refuse_unscaled_synonyms(cells: list[ratings.Cell], meant: dict[str, str | None]) -> None:
+    for heading in {cell.heading for cell in cells if meant[cell.heading] and not cell.scale}:
+        if others := [each for each in meant if meant[each] == meant[heading] and key(each) != key(heading)]:
+            raise OdorError(f"{heading!r} and {others[0]!r} are one word; to merge them, give each its scale, as (0-5)")
 
 
 def _column_for(heading: str, predictor: Predictor) -> str | None:
@@ -142,5 +154,6 @@ def _value(cell: ratings.Cell, column: str, mark: str) -> float:
     quantity = BY_COLUMN.get(column)
     if quantity and not quantity.rated:
         return quantity.standard(ratings.value_of(cell, quantity, mark), ratings.meaning_of(cell)[1])
+    ratings.refuse_qualified(cell)
     value = number(cell.content, mark)
-    return share_of_scale(value, cell.scale) if cell.scale else value
+    return share_of_scale(value, cell.scale) if cell.has_range else value

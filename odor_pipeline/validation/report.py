@@ -9,12 +9,13 @@ import pyarrow as pa
 from odor_pipeline.curation.vocabulary import trade_term
 from odor_pipeline.errors import OdorError
 from odor_pipeline.model_choice import open_model
+from odor_pipeline.names.molecule_column import molecule_column
 from odor_pipeline.serving.perceived import Request
 from odor_pipeline.serving.predictor import Predictor
 from odor_pipeline.serving.screening import open_molecules
-from odor_pipeline.sources import labels, qcm, ratings
+from odor_pipeline.sources import labels, ratings
 from odor_pipeline.steps.inbox_files import Reader
-from odor_pipeline.tables.table import Table, is_number
+from odor_pipeline.tables.table import Table, is_number, text
 from odor_pipeline.validation import labels as of_labels
 from odor_pipeline.validation import ratings as of_ratings
 from odor_pipeline.validation.tested import Scores, Tested
@@ -55,17 +56,15 @@ def _what_it_holds(table: Table, predictor: Predictor) -> str:
         return "labels"
     if ratings.is_long(table):
         return "ratings"
-    flags, numeric = labels.flag_columns(table), qcm.channel_columns(table)
-    words = [index for index, name in enumerate(table.columns) if predictor.descriptor_for(name.partition("(")[0])]
-    quantities = [index for index, name in enumerate(table.columns) if ratings.column_named(name)]
-    rated = {index for index in words if index in numeric and index not in flags}
-    rated |= {index for index in quantities if index not in words and _has_numbers(table, index)}
+    words = {index for index, name in enumerate(table.columns) if predictor.descriptor_for(name.partition("(")[0])}
+    quantities = {index for index, name in enumerate(table.columns) if ratings.column_named(name)} - words
+    rows, flags = table.sample(None), set(labels.flag_columns(table))
+    cells = {index: {text(row.cells[index]) for row in rows} for index in words | quantities}
+    rated = {index for index in cells if any(is_number(cell) and labels.flag(cell) is None for cell in cells[index])}
+    rated |= quantities & flags
     if not rated:
         return "labels"
-    if labels.word_columns(table) or len(set(words) & set(flags)) > len(rated):
+    if labels.word_columns(table) or len((words & flags) - rated) > len(rated):
+        labels.refuse_value_for_each_word(table, molecule_column(table, predictor.directory).of)
         raise OdorError(f"{table.name} seems to hold both labels and ratings; say which to score, as in --holds labels")
     return "ratings"
-
-
-def _has_numbers(table: Table, index: int) -> bool:
-    return any(is_number(row.cells[index]) for row in table.sample(None))
