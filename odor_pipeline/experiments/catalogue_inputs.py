@@ -44,11 +44,13 @@ def catalogue_inputs(settings: ModelSettings, trained: Trained, molecules: pd.Da
     pairs = zip(molecules.smiles, molecules.skeleton)
     own = np.array([by_smiles.get(smiles, by_skeleton.get(skeleton, -1)) for smiles, skeleton in pairs])
     outside = own < 0
-    inputs = Inputs.of([matrix_of(name, molecules.smiles[outside].tolist()) for name in settings.features])
+    others = molecules.smiles[outside].tolist()
+    inputs = Inputs.of([matrix_of(name, others) for name in settings.features]) if others else None
 
     def joined(of_own: np.ndarray, model: Ensemble) -> np.ndarray:
         probabilities = of_own[own].astype(np.float32)
-        probabilities[outside] = model(inputs).values
+        if inputs:
+            probabilities[outside] = model(inputs).values
         return probabilities[:, columns]
 
     target = TARGETS[data.target]
