@@ -3,7 +3,6 @@
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from datetime import date, datetime
 from decimal import Decimal
 from itertools import chain
 from math import isfinite
@@ -12,7 +11,6 @@ from typing import Any, BinaryIO
 
 import pyarrow as pa
 
-from odor_pipeline.errors import OdorError
 from odor_pipeline.outputs import writing
 
 _FORMULA = r"^[\s]*[=@]|^[\t\r]|^\s*[-+]."
@@ -37,15 +35,21 @@ def _csv(tables: Iterator[pa.Table], file: BinaryIO, delimiter: str = ",") -> No
 
 
 def _inert(column: Any) -> Any:
-    """Put an apostrophe before text that a spreadsheet would run as a formula. Nested values become JSON."""
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
     import pyarrow.compute as pc
 
-    if pa.types.is_nested(column.type) or pa.types.is_dictionary(column.type):
-        column = pa.array([as_text(cell) for cell in column.to_pylist()], pa.string())
+    column = _flat(column)
     if not (pa.types.is_string(column.type) or pa.types.is_large_string(column.type)):
         return column
     live = pc.and_not(pc.match_substring_regex(column, _FORMULA), pc.match_substring_regex(column, _SIGNED_NUMBER))
     return pc.if_else(live, pc.replace_substring_regex(column, "^", "'", max_replacements=1), column)
+
+
+def _flat(column: Any) -> Any:
+    """Nested values become JSON."""
+    if pa.types.is_nested(column.type) or pa.types.is_dictionary(column.type):
+        return pa.array([as_text(cell) for cell in column.to_pylist()], pa.string())
+    return column
 
 
 def as_text(cell: Any) -> str | None:
@@ -86,27 +90,9 @@ def _json(tables: Iterator[pa.Table], file: BinaryIO) -> None:
 
 
 def _xlsx(tables: Iterator[pa.Table], file: BinaryIO) -> None:
-    from xlsxwriter import Workbook
+    from odor_pipeline.tables.workbook import write_workbook
 
-    first = next(tables)
-    options = {"constant_memory": True, "nan_inf_to_errors": True, "remove_timezone": True, "use_zip64": True}
-    with Workbook(file, options) as book:
-        sheet = book.add_worksheet()
-        sheet.freeze_panes(1, 0)
-        day, moment = (book.add_format({"num_format": form}) for form in ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"))
-        rows = (row for table in chain([first], tables) for row in zip(*(c.to_pylist() for c in table.columns)))
-        for line, row in enumerate(chain([first.column_names], rows)):
-            for position, cell in enumerate(row):
-                if cell is None:
-                    continue
-                if isinstance(cell, date):
-                    failed = sheet.write_datetime(line, position, cell, moment if isinstance(cell, datetime) else day)
-                elif isinstance(cell, int | float | Decimal):
-                    failed = sheet.write(line, position, cell)
-                else:
-                    failed = sheet.write_string(line, position, as_text(cell))
-                if failed:
-                    raise OdorError(f"row {line:,} exceeds what a worksheet holds; write CSV or Parquet instead")
+    write_workbook((pa.table(list(map(_flat, table.columns)), table.column_names) for table in tables), file)
 
 
 WRITERS: dict[str, Callable[[Iterator[pa.Table], BinaryIO], None]] = {

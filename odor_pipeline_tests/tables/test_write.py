@@ -1,9 +1,14 @@
 import json
+import re
+from datetime import date, datetime
+from decimal import Decimal
 
 import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from odor_pipeline.errors import OdorError
 from odor_pipeline.tables.write import write_tables
@@ -46,3 +51,27 @@ def test_a_worksheet_may_be_larger_than_a_plain_zip_holds(tmp_path, monkeypatch)
     monkeypatch.setattr("zipfile.ZIP64_LIMIT", 100)
     write_tables([TABLE], tmp_path / "out.xlsx")
     assert openpyxl.load_workbook(tmp_path / "out.xlsx").active.max_row == 8
+
+
+def test_xlsx_keeps_each_type(tmp_path):
+    row = {
+        "day": date(2020, 1, 2),
+        "moment": datetime(2020, 1, 2, 3, 4, 5),
+        "yes": True,
+        "none": None,
+        "whole": 7,
+        "exact": Decimal("1.5"),
+        "tiny": 1e-7,
+        "list": [1, 2],
+    }
+    write_tables([pa.Table.from_pylist([row])] * 2, tmp_path / "out.xlsx")
+    _, first, second = openpyxl.load_workbook(tmp_path / "out.xlsx").active.values
+    assert first == second == tuple((row | {"day": datetime(2020, 1, 2), "list": "[1, 2]"}).values())
+
+
+@given(st.lists(st.text(min_size=1) | st.sampled_from(["_x0041_", " <&> ", "a\r\nb"]), min_size=1))
+def test_any_text_comes_back_from_xlsx(tmp_path_factory, texts):
+    path = tmp_path_factory.mktemp("xlsx") / "out.xlsx"
+    write_tables([pa.table({"text": texts})], path)
+    cells = openpyxl.load_workbook(path).active["A"][1:]
+    assert [re.sub("_x([0-9A-F]{4})_", lambda found: chr(int(found[1], 16)), cell.value) for cell in cells] == texts
