@@ -39,6 +39,21 @@ class Dataset:
     def descriptors(self) -> list[str]:
         return sorted(self.labels.descriptor.unique())
 
+    def only(self, smiles: pd.Series) -> "Dataset":
+        """These molecules and their labels. It stays the same whatever is learned of any other molecule."""
+        molecules, labels, provenance, negatives = (
+            table[table.smiles.isin(smiles)] for table in (self.molecules, self.labels, self.provenance, self.negatives)
+        )
+        words, answered = set(labels.descriptor), self.vocabularies
+        answered = answered[answered.source.isin(provenance.source) & answered.descriptor.isin(words)]
+        negatives = negatives.assign(descriptors=[sorted(words.intersection(each)) for each in negatives.descriptors])
+        negatives = negatives[[bool(each) for each in negatives.descriptors]] if len(negatives) else negatives
+        answered = answered.sort_values(["source", "descriptor"])
+        return Dataset(molecules, labels, provenance, answered, self.identifiers[:0], self.rejects[:0], negatives)
+
+    def tables(self, name: str) -> dict[str, pd.DataFrame]:
+        return {table: getattr(self, table).assign(dataset=name) for table in self.table_names()}
+
     def targets(self, pinned_only: bool = False) -> np.ndarray:
         """(molecules, descriptors): 1 if recorded, 0 if not, NaN if none of the molecule's sources answers for it."""
         labels, provenance = self.labels, self.provenance

@@ -29,13 +29,19 @@ def curated_graphs(context: dg.AssetExecutionContext, warehouse: WarehouseResour
 
 @dg.asset(group_name="features", deps=[curated, raw_massbank, inbox], **options(features.curated_spectra, OTHER_SERVED))
 def curated_spectra(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
-    """One row is a molecule of `curated` and its mean mass spectrum, from MassBank and the inbox."""
+    """One row is a molecule of `curated` and its mean mass spectrum, from MassBank and the inbox.
+
+    Those molecules' labels come with it, as the data set `with_spectra`.
+    """
     yield from warehouse.materialize(context, features.curated_spectra)
 
 
 @dg.asset(group_name="features", deps=[curated, raw_qcm, inbox], **options(features.qcm_vectors, OTHER_SERVED))
 def qcm_vectors(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
-    """One row is a compound's mean base-to-peak response on one sensor array."""
+    """One row is a compound's mean base-to-peak response on one sensor array.
+
+    Those compounds' labels come with it, as the data set `with_qcm`.
+    """
     yield from warehouse.materialize(context, features.qcm_vectors)
 
 

@@ -15,8 +15,8 @@ from odor_pipeline.steps.state import Place, State
 # What each asset depends on while it holds no experiment, or a file has a mistake that its step will report.
 _USUAL_INPUTS: dict[Place, set[str]] = {
     "structure": {"curated", "curated_hume", "curated_fps"},
-    "spectrum": {"curated", "curated_spectra", "raw_massbank"},
-    "qcm": {"curated", "qcm_vectors"},
+    "spectrum": {"curated_spectra", "raw_massbank"},
+    "qcm": {"qcm_vectors"},
     "perception": {"observations", "observed_features", "structure_model"},
     "blend": {"blends", "structure_model", "perception_model"},
     "routine": set(),

@@ -13,7 +13,7 @@ from odor_pipeline.evaluation import splits
 from odor_pipeline.evaluation.crossval import Problem
 from odor_pipeline.experiments.definition import MIN_MOLECULES, ModelExperiment
 from odor_pipeline.experiments.materials import Materials, measured
-from odor_pipeline.experiments.teaching import Teacher
+from odor_pipeline.experiments.teaching import Learned, Teacher
 from odor_pipeline.input_kinds import INPUT_KINDS, MIN_SPECTRUM_POSITIVES, Measured
 from odor_pipeline.models.inputs import Inputs
 from odor_pipeline.models.settings import Graph
@@ -29,7 +29,7 @@ class Prepared:
     descriptors: list[str]
     pinned: np.ndarray  # the labels as the pinned sources alone give them
     channels: list[str]  # of a QCM input
-    through_teacher: list[str]  # the skeletons whose labels or spectra reach it in that way
+    through_teacher: Learned
 
 
 def prepare(experiment: ModelExperiment, materials: Materials) -> Prepared:
@@ -67,11 +67,11 @@ def prepare(experiment: ModelExperiment, materials: Materials) -> Prepared:
             training = molecules.smiles[~np.isin(split.fold, split.tested + split.inner)]
             grouped = _groups(dataset, materials.table("records"), training, descriptors, member.groups)
             problem = replace(problem, groups=grouped)
-    through_teacher = []
+    through_teacher = Learned([], [])
     if experiment.taught and len(materials.table("taught_spectra")):
         teacher = Teacher.from_bytes(materials.blob("spectrum_teacher"))
         problem = replace(problem, lessons=teacher.lessons(materials.table("spectrum_records"), skeletons, descriptors))
-        through_teacher = [*dataset.skeletons.tolist(), *teacher.skeletons]
+        through_teacher = Learned(teacher.learned.sources, [*teacher.learned.skeletons, *teacher.skeletons])
     pinned = y
     if experiment.dataset == "curated" and experiment.input != "qcm":
         pinned = _pinned(experiment, materials, dataset.targets(True)[np.ix_(rows, columns)], skeletons)

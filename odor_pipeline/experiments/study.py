@@ -144,7 +144,7 @@ def _questions(
     frequent = labels.sum().sort_values(ascending=False, kind="stable").index[: study.descriptors]
     columns = {("descriptors", name): labels[name] for name in frequent}
     for (count, number), members in groups[groups.n_groups.isin(study.groups)].groupby(["n_groups", "group_id"]):
-        columns[f"{count} groups", f"group {number}"] = labels[members.descriptor].max(axis=1)
+        columns[f"{count} groups", f"group {number}"] = labels.reindex(columns=members.descriptor).max(axis=1)
     y = np.array(list(columns.values())).reshape(len(columns), len(labels)).T
     about = pd.DataFrame(list(columns), columns=["task", "target"]).assign(positives=(y == 1).sum(0))
     faults = [about.positives < study.min_positives, (y == 0).sum(0) < study.min_positives, len(y) < FEWEST_MOLECULES]

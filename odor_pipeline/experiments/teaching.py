@@ -7,6 +7,7 @@ the folds that it leaves out.
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -30,20 +31,28 @@ PAIRS = [frozenset(pair) for pair in combinations(range(FOLDS), 2)]
 SHARE = 0.5  # of a labelled molecule's target: a catalogue gives it a few words, and the teacher every word's chance
 
 
+class Learned(NamedTuple):
+    """What reaches a model through its teacher."""
+
+    sources: list[str]
+    skeletons: list[str]
+
+
 @dataclass(frozen=True)
 class Teacher:
-    skeletons: list[str]
+    learned: Learned
+    skeletons: list[str]  # that it answers for
     descriptors: list[str]
     answers: np.ndarray  # (`PAIRS`, skeletons, descriptors)
 
     def to_bytes(self) -> bytes:
-        return pack({"answers": self.answers, "names": as_array([self.skeletons, self.descriptors])})
+        return pack({"answers": self.answers, "names": as_array([self.learned, self.skeletons, self.descriptors])})
 
     @classmethod
     def from_bytes(cls, content: bytes) -> "Teacher":
         arrays = unpack(content)
-        skeletons, descriptors = from_array(arrays["names"])
-        return cls(skeletons, descriptors, arrays["answers"])
+        learned, skeletons, descriptors = from_array(arrays["names"])
+        return cls(Learned(*learned), skeletons, descriptors, arrays["answers"])
 
     def lessons(self, records: pd.DataFrame, labelled: np.ndarray, descriptors: list[str]) -> Lessons:
         """For a problem with these skeletons as its rows. `records` are MassBank's."""
@@ -63,7 +72,8 @@ def train(dataset: Dataset, molecules: pd.DataFrame, settings: Mlp) -> Teacher:
     whole = Task(TARGETS["presence"], labelled, dataset.targets(), seed=0)
     fits = parallel_map(partial(_answers, settings, whole, by_hash(dataset.skeletons, FOLDS), asked), PAIRS)
     answers = np.array(list(track(fits, "spectrum_teacher", len(PAIRS))))
-    return Teacher(molecules.skeleton.tolist(), dataset.descriptors, answers)
+    learned = Learned(sorted(set(dataset.provenance.source)), sorted(set(dataset.skeletons.tolist())))
+    return Teacher(learned, molecules.skeleton.tolist(), dataset.descriptors, answers)
 
 
 def _answers(settings: Mlp, whole: Task, fold: np.ndarray, asked: Inputs, without: Folds) -> np.ndarray:

@@ -45,8 +45,9 @@ def _baseline(given: Given[Baseline]) -> Artifact:
     versions = {"curated": dataset_artifact("curated", dataset).version}
     spectra = given.table("spectra")
     if experiment.measurement:
-        artifact = spectra_artifact(dataset.molecules, given.table("spectrum_records"))
-        spectra, versions["curated_spectra"] = artifact.tables["spectra"], artifact.version
+        artifact = spectra_artifact(dataset, given.table("spectrum_records"))
+        spectra, versions = artifact.tables["spectra"], {"curated_spectra": artifact.version}
+        dataset = dataset.only(spectra.smiles)
     if experiment.taught:
         versions["spectrum_teacher"] = given.version(Key("spectrum_teacher"))
 

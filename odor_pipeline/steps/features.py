@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from odor_pipeline.curation.dataset import Dataset
 from odor_pipeline.curation.structures import skeleton
 from odor_pipeline.experiments.definition import FINGERPRINTS
 from odor_pipeline.features import measurements
@@ -13,7 +14,7 @@ from odor_pipeline.features.molecular import FEATURIZERS, Vectors, featurize
 from odor_pipeline.parallel import batched, parallel_map
 from odor_pipeline.perception import blocks
 from odor_pipeline.progress import track
-from odor_pipeline.steps.materials import cache_key
+from odor_pipeline.steps.materials import cache_key, dataset_in
 from odor_pipeline.steps.step import Given, NoConfig, step
 from odor_pipeline.warehouse import feature_cache
 from odor_pipeline.warehouse.artifact import Artifact
@@ -26,8 +27,7 @@ def _featurize(task: tuple[str, list[str]]) -> Vectors:
 
 def _featurized(given: Given[NoConfig], names: Sequence[str]) -> Artifact:
     """These representations of every molecule in the inputs. Only those that the cache lacks are computed."""
-    measured = [*given.table("spectra").smiles, *given.table("qcm_vectors").labelled_as.dropna()]
-    smiles = sorted({*given.table("molecules").smiles, *given.table("observations").smiles.unique(), *measured})
+    smiles = sorted({*given.table("molecules").smiles, *given.table("observations").smiles.unique()})
     keys = {name: cache_key(name) for name in names}
     tasks = [
         (name, batch)
@@ -121,19 +121,22 @@ def benchmark_spectra(given: Given[NoConfig]) -> Artifact:
     return Artifact({"benchmark_spectra": found}, summary)
 
 
-def spectra_artifact(molecules: pd.DataFrame, records: pd.DataFrame) -> Artifact:
-    found, unmatched, summary = _mean_spectra(molecules, records)
+def spectra_artifact(dataset: Dataset, records: pd.DataFrame) -> Artifact:
+    """It has its molecules' labels too, so that what is trained on it need not follow all of `curated`."""
+    found, unmatched, summary = _mean_spectra(dataset.molecules, records)
     rejects = unmatched.assign(input=unmatched.skeleton, reason="the molecule has no odor labels", dataset="spectra")
-    return Artifact({"spectra": found, "rejects": rejects}, summary)
+    return Artifact(dataset.only(found.smiles).tables("with_spectra") | {"spectra": found, "rejects": rejects}, summary)
 
 
 @step("spectra", published=True)
 def curated_spectra(given: Given[NoConfig]) -> Artifact:
-    return spectra_artifact(given.table("molecules"), given.table("spectrum_records", "raw_massbank", "inbox"))
+    return spectra_artifact(dataset_in(given, "curated"), given.table("spectrum_records", "raw_massbank", "inbox"))
 
 
 @step("qcm_vectors", published=True)
 def qcm_vectors(given: Given[NoConfig]) -> Artifact:
-    vectors, rejects = measurements.qcm_vectors(given.table("molecules"), given.table("qcm_runs", "raw_qcm", "inbox"))
+    dataset = dataset_in(given, "curated")
+    vectors, rejects = measurements.qcm_vectors(dataset.molecules, given.table("qcm_runs", "raw_qcm", "inbox"))
     summary = Summary({"vectors": len(vectors), "instruments": vectors.instrument.nunique(), "rejects": len(rejects)})
-    return Artifact({"qcm_vectors": vectors, "rejects": rejects.assign(dataset="qcm")}, summary)
+    labelled = dataset.only(vectors.labelled_as).tables("with_qcm")
+    return Artifact(labelled | {"qcm_vectors": vectors, "rejects": rejects.assign(dataset="qcm")}, summary)

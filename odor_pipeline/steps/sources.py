@@ -61,14 +61,13 @@ class InboxListing(BaseModel):
 
 
 def dataset_artifact(name: str, dataset: Dataset, **more: pd.DataFrame) -> Artifact:
-    tables = {table: getattr(dataset, table).assign(dataset=name) for table in Dataset.table_names()}
     sizes: Figures = {
         "molecules": len(dataset.molecules),
         "descriptors": len(dataset.descriptors),
         "labels": len(dataset.labels),
         "rejects": len(dataset.rejects),
     }
-    return Artifact(tables | more, Summary(sizes))
+    return Artifact(dataset.tables(name) | more, Summary(sizes))
 
 
 def pinned_records(given: Given[BaseModel]) -> pd.DataFrame:

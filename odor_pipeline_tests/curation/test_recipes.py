@@ -1,12 +1,16 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from odor_pipeline.curation import recipes
 from odor_pipeline.curation.recipes import assemble
 from odor_pipeline.curation.records import with_structures
 from odor_pipeline.curation.vocabulary import recipe_term, trade_term
+from odor_pipeline.sources import published
 from odor_pipeline.sources.published import records, starter
+from odor_pipeline.warehouse.artifact import Artifact
 
 
 @pytest.mark.parametrize(
@@ -51,3 +55,13 @@ def test_the_starter_set_is_valid():
     assert found.smiles.nunique() == len(found) >= 250
     assert set(found.reason) == {""}
     assert all(casrn.is_valid(number) for numbers in found.aliases for number in numbers)
+
+
+def test_a_subset_is_the_same_whatever_is_learned_of_other_molecules():
+    records = with_structures(published.starter())
+    more = with_structures(published.records(source="inbox/new.csv", input=["CCCCOC1CC1"], terms=[["fruity"]]))
+    before, after = recipes.curated(records), recipes.curated(pd.concat([records, more], ignore_index=True))
+    chosen = before.molecules.smiles[:30]
+    assert Artifact(before.only(chosen).tables("some")).version == Artifact(after.only(chosen).tables("some")).version
+    whole = pd.DataFrame(before.targets(), before.smiles, before.descriptors)
+    assert (before.only(chosen).targets() == whole.loc[chosen, before.only(chosen).descriptors]).all(axis=None)
