@@ -1,7 +1,9 @@
 """One ordered, streaming parallel map, for local cores and for a Dask cluster."""
 
+import gc
 import logging
 import os
+import pickle
 import threading
 import time
 from collections import deque
@@ -75,9 +77,10 @@ def _call(function: Callable[[T], R], item: T) -> R:
         return function(item)
 
 
-def _start_worker(function: Callable[[Any], Any], parent: int) -> None:
+def _start_worker(function: bytes, parent: int) -> None:
     global _task
-    _task = function
+    gc.set_threshold(100_000)  # imports and rows make many objects, and no cycles
+    _task = pickle.loads(function)
 
     def exit_with_parent() -> None:
         while os.getppid() == parent:
@@ -93,11 +96,14 @@ def _work(item: Any) -> Any:
 
 @contextmanager
 def _processes(function: Callable[[Any], Any]) -> Iterator[Pool]:
+    import cloudpickle
     import loky
 
+    # As bytes, which a worker takes at once. Otherwise the next would start only after this one's imports.
+    arguments = cloudpickle.dumps(function), os.getpid()
     single = ["ODOR_JOBS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"]
     pool = loky.ProcessPoolExecutor(
-        cores(), initializer=_start_worker, initargs=(function, os.getpid()), env=dict.fromkeys(single, "1")
+        cores(), initializer=_start_worker, initargs=arguments, env=dict.fromkeys(single, "1")
     )
     try:
         yield partial(pool.submit, _work), lambda future: future.result(), cores()

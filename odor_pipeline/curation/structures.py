@@ -1,5 +1,6 @@
 """From text to a checked molecule."""
 
+import re
 from hashlib import sha256
 from typing import Any
 
@@ -14,6 +15,9 @@ MAX_HEAVY_ATOMS = 250
 
 _STRICT = Chem.SmilesParserParams()
 _STRICT.parseName = False  # or `CC this is junk` is ethane
+# A hydrogen that InChI may move or take off, a charge or an isotope. An alcohol's hydrogen stays where it is.
+_HAS_OTHER_FORMS = Chem.MolFromSmarts("[$([!#6;!H0]-*=,:,#[!#6]),$([!#6;!H0]-a),$([!#6;!H0]=,:*),$([#7;!H0]),!+0,!0]")
+_DIGIT = re.compile(r"\d")
 _FEW_RING_BONDS = 12  # digits in a SMILES; with no more, it is not worth parsing twice to look for a cage
 
 
@@ -25,6 +29,11 @@ def parsed(smiles: str) -> Any:
 
 def canonical(written: str) -> str:
     """The canonical isomeric SMILES of a SMILES or an InChI."""
+    return read_structure(written)[0]
+
+
+def read_structure(written: str) -> tuple[str, Any]:
+    """That SMILES, and the molecule, whose atoms are in the order in which they were written."""
     written = written.strip()
     if not written:
         raise OdorError("no structure given")
@@ -40,11 +49,11 @@ def canonical(written: str) -> str:
     smiles = str(Chem.MolToSmiles(molecule))
     if "*" in smiles or not molecule.GetNumHeavyAtoms():
         raise OdorError("has a wildcard atom" if "*" in smiles else "has no heavy atom")
-    return smiles
+    return smiles, parsed(smiles) if written.startswith("InChI=") else molecule
 
 
 def _from_smiles(written: str) -> Any:
-    if sum(map(str.isdigit, written)) > _FEW_RING_BONDS:
+    if len(_DIGIT.findall(written)) > _FEW_RING_BONDS:
         refuse_cage(Chem.MolFromSmiles(written, sanitize=False))
     molecule = Chem.MolFromSmiles(written, _STRICT)
     if molecule is None:
@@ -86,6 +95,19 @@ def inchikey(smiles: str) -> str:
 def skeleton(key: str) -> str:
     """The InChIKey's first block, which stereoisomers share."""
     return key[:14]
+
+
+def formula_of_forms(smiles: str) -> str | None:
+    """The formula in its InChI, if it may have other forms of the same skeleton: tautomers, ions or isotopologues."""
+    molecule = parsed(smiles)
+    if not molecule.HasSubstructMatch(_HAS_OTHER_FORMS):
+        return None
+    with rdBase.BlockLogs():
+        return next(iter(Chem.MolToInchi(molecule).split("/")[1:]), None)
+
+
+def has_other_forms(molecule: Any) -> bool:
+    return bool(molecule.HasSubstructMatch(_HAS_OTHER_FORMS))
 
 
 def scaffold(smiles: str) -> str:

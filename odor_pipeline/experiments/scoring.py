@@ -112,7 +112,7 @@ def _by_domain(trained: Trained) -> pd.DataFrame:
     for fold in held_out.calibrations:
         tested = np.random.default_rng(0).permutation(np.flatnonzero((held_out.fold == fold) & smells))
         rows.append(tested[:MAX_DOMAIN_ROWS])
-        _, similarities = domain.nearest(Tanimoto(morgan[np.flatnonzero(held_out.fold != fold)]), morgan[rows[-1]])
+        _, similarities = Tanimoto(morgan[np.flatnonzero(held_out.fold != fold)]).nearest(morgan[rows[-1]])
         similarity.append(similarities[:, 0])
     held, near = np.concatenate(rows), np.concatenate(similarity)
     y, p, smiles = held_out.y[held], held_out.predicted[held], [trained.data.smiles[row] for row in held]

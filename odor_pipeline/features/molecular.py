@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from itertools import pairwise
 from typing import Any, Literal
 
 import numpy as np
@@ -34,6 +35,7 @@ class Featurizer:
     names: Callable[[], list[str]]
     layout: Literal["dense", "sparse", "graph"]
     batch: int = 2000  # molecules a task
+    in_any_order: bool = False  # whether it is the same however the atoms are numbered
 
     def matrix(self, vectors: Vectors) -> Any:
         """An array, a CSR array or `Graphs`, with one row a molecule."""
@@ -42,8 +44,9 @@ class Featurizer:
         if self.layout == "dense":
             with np.errstate(over="ignore"):
                 return np.array(vectors, np.float32)
-        sizes = np.array([len(vector) // 2 for vector in vectors])
-        positions, values = np.concatenate([vector.reshape(2, -1) for vector in vectors], axis=1)
+        sizes, flat = np.array(list(map(len, vectors))) // 2, np.concatenate(vectors)
+        is_position = np.tile([True, False], len(sizes)).repeat(sizes.repeat(2))
+        positions, values = flat[is_position], flat[~is_position]
         parts = values.astype(np.float32), positions.astype(np.int32), np.r_[0, sizes.cumsum()].astype(np.int32)
         return sparse.csr_array(parts, shape=(len(vectors), len(self.names())))
 
@@ -109,16 +112,20 @@ def _fingerprint(generator: Callable[..., Any], size: int, counts: bool = True, 
     def compute(molecules: list[Any]) -> Vectors:
         plain = generator(fpSize=size)
         chiral = generator(fpSize=size, includeChirality=True) if stereo else None
-        vectors = []
+        flat: list[int] = []
+        ends = [0]
         for molecule in molecules:
             found = plain.GetCountFingerprint(molecule).GetNonzeroElements()
             if chiral:
                 spatial = chiral.GetCountFingerprint(molecule).GetNonzeroElements()
                 found = {position: count for position, count in spatial.items() if position not in found}
-            vectors.append(np.array([*found, *(found.values() if counts else [1] * len(found))], float))
-        return vectors
+            flat += found
+            flat += found.values() if counts else [1] * len(found)
+            ends.append(len(flat))
+        values = np.fromiter(flat, np.int64).astype(float)
+        return [values[start:end] for start, end in pairwise(ends)]
 
-    return Featurizer(compute, cache(lambda: [str(position) for position in range(size)]), "sparse")
+    return Featurizer(compute, cache(lambda: [str(position) for position in range(size)]), "sparse", in_any_order=True)
 
 
 FEATURIZERS = {

@@ -1,5 +1,7 @@
 """Scale descriptors to their quantiles among the training molecules, and drop fingerprint positions that are rare."""
 
+from collections.abc import Iterator, Sequence
+
 import numpy as np
 from scipy import sparse
 
@@ -29,6 +31,8 @@ def fit(inputs: Inputs, min_molecules: int) -> Arrays:
 
 def dense(scaler: Arrays, inputs: Inputs) -> np.ndarray:
     """(rows, kept descriptors) in [-1, 1]. A missing value becomes 0, the median."""
+    if inputs.scaled is not None:
+        return inputs.scaled
     scaled = np.ascontiguousarray(inputs.dense.T[scaler["columns"]])
     for column, knots, levels in zip(scaled, scaler["knots"], scaler["levels"]):
         column[:] = np.interp(column, knots, levels)
@@ -47,3 +51,38 @@ def matrix(scaler: Arrays, inputs: Inputs) -> np.ndarray:
     x = np.zeros((len(inputs), split + cells.shape[1]), np.float32)
     x[:, :split], x[cells.row, split + cells.col] = dense(scaler, inputs), cells.data
     return x
+
+
+class Tabulated:
+    """Several scalers at once. Each is linear between the knots of them all, so one search serves every one."""
+
+    def __init__(self, scalers: Sequence[Arrays], width: int) -> None:
+        knots: list[set[float]] = [set() for _ in range(width)]
+        for scaler in scalers:
+            for column, own in zip(scaler["columns"].tolist(), scaler["knots"].tolist()):
+                knots[column].update(own)
+        self.knots = [np.array(sorted(each) or [0], np.float32) for each in knots]
+        longest = max(map(len, self.knots))
+        # (descriptors, knots), with the last knot repeated to fill a row.
+        self.grid = np.array([np.concatenate([each, each[-1:].repeat(longest - len(each))]) for each in self.knots])
+        steps = np.diff(self.grid, append=self.grid[:, -1:])
+        self.tables = []
+        for scaler in scalers:
+            levels = np.zeros_like(self.grid)
+            levels[scaler["columns"]] = dense(scaler, Inputs.of([self.grid.T])).T
+            slopes = np.diff(levels, append=levels[:, -1:]) / np.where(steps > 0, steps, 1)
+            self.tables.append((scaler["columns"], levels, slopes))
+
+    def __call__(self, inputs: Inputs) -> Iterator[np.ndarray]:
+        """What `dense` gives with each scaler."""
+        missing = np.isnan(inputs.dense)
+        x = np.where(missing, 0, inputs.dense).clip(self.grid[:, 0], self.grid[:, -1])
+        below = [knots.searchsorted(column, "right") for knots, column in zip(self.knots, x.T.copy())]
+        cells = np.ascontiguousarray(np.transpose(below)) + (self.grid.shape[1] * np.arange(len(self.grid)) - 1)
+        beyond = x - self.grid.take(cells)
+        for columns, levels, slopes in self.tables:
+            scaled = slopes.take(cells)
+            scaled *= beyond
+            scaled += levels.take(cells)
+            scaled[missing] = 0
+            yield scaled.take(columns, axis=1)

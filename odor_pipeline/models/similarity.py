@@ -1,6 +1,7 @@
 """Tanimoto similarity on counts, which unlike that on bits tells decanal from dodecanal."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
@@ -20,12 +21,30 @@ class Tanimoto:
         self.table = self._unary(reference).T.toarray(order="C")  # (bits, reference molecules)
 
     def rows(self, counts: sparse.csr_array) -> Iterator[np.ndarray]:
-        """Each molecule's similarity, from 0 to 1, to every reference molecule. One row at a time stays in cache."""
-        sizes, bits = np.maximum(counts.sum(1), 1).tolist(), self._unary(counts)
-        for size, start, end in zip(sizes, bits.indptr, bits.indptr[1:]):
-            total = self.table[bits.indices[start:end]].sum(0, dtype=np.uint8 if end - start < 256 else np.uint16)
-            shared = total.astype(np.float32)
+        """Each molecule's similarity, from 0 to 1, to every reference molecule."""
+        for size, shared in self._shared(counts):
             yield shared / (self.sizes + size - shared)
+
+    def nearest(self, counts: sparse.csr_array, count: int = 1) -> tuple[np.ndarray, np.ndarray]:
+        """The positions and similarities (rows, count) of each row's nearest reference molecules, nearest first."""
+        found, reciprocals = [], {}
+        for size, shared in self._shared(counts):
+            if size not in reciprocals:
+                reciprocals[size] = 1 / (self.sizes + size)
+            dice = shared * reciprocals[size]  # it ranks them as Tanimoto's does, in one step
+            for _ in range(count):
+                best = dice.argmax()
+                dice[best] = -1
+                found.append((best, shared[best], size))
+        positions, shared, size = np.array(found, int).reshape(-1, count, 3).transpose(2, 0, 1)
+        return positions, shared / (self.sizes[positions] + size - shared)
+
+    def _shared(self, counts: sparse.csr_array) -> Iterator[tuple[float, np.ndarray]]:
+        """Each molecule's size, and its sum of minima with every reference molecule. One at a time stays in cache."""
+        sizes, bits = np.maximum(counts.sum(1), 1).tolist(), self._unary(counts)
+        for size, (start, end) in zip(sizes, pairwise(bits.indptr.tolist())):
+            rows = self.table.take(bits.indices[start:end], axis=0)
+            yield size, np.add.reduce(rows, dtype=np.uint8 if end - start < 256 else np.uint16)
 
     def _unary(self, counts: sparse.csr_array) -> sparse.csr_array:
         """Only the bits that some reference molecule has."""

@@ -85,7 +85,7 @@ def by_name(directory: Directory) -> Callable[[Ingredient], Identity]:
     @cache
     def identify(written: str) -> Identity:
         try:
-            smiles, name, _ = directory.identify(written)
+            smiles, name, *_ = directory.identify(written)
         except OdorError as error:
             if key(written) in _SOLVENT_NAMES:
                 return Identity("solvent")

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from odor_pipeline.curation.structures import canonical, is_structure
+from odor_pipeline.curation.structures import is_structure, read_structure
 from odor_pipeline.errors import OdorError
 from odor_pipeline.models.inputs import scoped
 from odor_pipeline.models.packing import as_array, from_array
@@ -28,6 +28,7 @@ class Resolved(NamedTuple):
     smiles: str
     name: str | None = None  # what an identifier was taken for; None for a structure
     sources: str | None = None
+    molecule: Any = None  # if a structure was written
 
 
 def key_for(identifier: str) -> str:
@@ -62,7 +63,8 @@ class Directory:
     def identify(self, written: str) -> Resolved:
         """For a SMILES, an InChI, a name or a CAS number."""
         try:
-            return Resolved(canonical(written))
+            smiles, molecule = read_structure(written)
+            return Resolved(smiles, molecule=molecule)
         except OdorError as error:
             refusal = str(error)
         entry = self._entry(written)

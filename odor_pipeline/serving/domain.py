@@ -1,25 +1,14 @@
-"""The nearest known odorants, and whether a molecule is like those that the model learned from."""
+"""Whether a molecule is like those that the model learned from."""
 
+import re
 from typing import Any
 
-import numpy as np
 from rdkit import Chem
-
-from odor_pipeline.models.similarity import Tanimoto
 
 MIN_SIMILARITY = 0.35
 
+_UNUSUAL_LETTER = re.compile(r"[\[BbPp]")  # without one, a SMILES has no such element
 _OTHER_ELEMENT = Chem.MolFromSmarts("[!#1;!#6;!#7;!#8;!#16;!#9;!#17;!#35;!#53]")
-
-
-def nearest(tanimoto: Tanimoto, counts: Any, count: int = 1) -> tuple[np.ndarray, np.ndarray]:
-    """The positions and similarities (rows, count) of each row's nearest reference molecules, nearest first."""
-    positions, similarities = np.zeros((counts.shape[0], count), int), np.zeros((counts.shape[0], count))
-    for row, similarity in enumerate(tanimoto.rows(counts)):
-        for rank in range(count):
-            best = positions[row, rank] = similarity.argmax()
-            similarities[row, rank], similarity[best] = similarity[best], 0
-    return positions, similarities
 
 
 def is_inside(found: list[str]) -> bool:
@@ -28,11 +17,12 @@ def is_inside(found: list[str]) -> bool:
 
 
 def flags(smiles: str, molecule: Any, similarity: float) -> list[str]:
-    tests = {
-        "unlike any known odorant": similarity < MIN_SIMILARITY,
-        "metal or unusual element": molecule.HasSubstructMatch(_OTHER_ELEMENT),
-    }
-    return _composition(smiles, molecule) + [flag for flag, holds in tests.items() if holds]
+    found = _composition(smiles, molecule)
+    if similarity < MIN_SIMILARITY:
+        found.append("unlike any known odorant")
+    if _UNUSUAL_LETTER.search(smiles) and molecule.HasSubstructMatch(_OTHER_ELEMENT):
+        found.append("metal or unusual element")
+    return found
 
 
 def _composition(smiles: str, molecule: Any) -> list[str]:

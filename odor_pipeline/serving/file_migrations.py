@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from odor_pipeline.curation.structures import inchikey, skeleton
+from odor_pipeline.curation.structures import formula_of_forms, inchikey, skeleton
 from odor_pipeline.models.inputs import prefixed
 from odor_pipeline.models.packing import as_array, from_array
 from odor_pipeline.models.target import Arrays
@@ -28,13 +28,14 @@ _FORMAT_1_FEATURIZERS = {
 
 
 def _to_format_2(card: StoredCard, arrays: Arrays) -> None:
-    """Name the target and the featurizers, give the training molecules their skeletons, and key the names anew."""
+    """Name the target and featurizers, give the training molecules skeletons and formulas, and key the names anew."""
     settings = card["settings"]
     used = [*settings["features"], "morgan"] if settings["input"] == "structure" else [settings["input"]]
     card |= {"target": "presence", "featurizers": {name: _FORMAT_1_FEATURIZERS[name] for name in used}}
     if "known/molecules" in arrays:
         known = from_array(arrays["known/molecules"])
         known["skeleton"] = [skeleton(inchikey(smiles)) for smiles in known["smiles"]]
+        known["formula"] = list(map(formula_of_forms, known["smiles"]))
         arrays["known/molecules"] = as_array(known)
         entries: dict[str, Entry] = {}
         for name, structures in from_array(arrays.pop("known/identifiers")).items():

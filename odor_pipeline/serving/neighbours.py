@@ -1,19 +1,19 @@
 """The output's columns about the training molecules that a molecule is, or is near."""
 
+import re
 from typing import Any
 
 import pyarrow as pa
-from rdkit import Chem
+from rdkit.Chem.rdMolDescriptors import CalcMolFormula
 from scipy import sparse
 
-from odor_pipeline.curation.structures import inchikey, skeleton
+from odor_pipeline.curation.structures import has_other_forms, inchikey, skeleton
 from odor_pipeline.models.similarity import Tanimoto
 from odor_pipeline.serving import domain
 
 NEIGHBOURS = 3
 
-# A hydrogen that can move, a charge or an isotope: with none, all molecules of a skeleton have the same Morgan counts.
-_HAS_OTHER_FORMS = Chem.MolFromSmarts("[$([!#6;!H0]),!+0,!0]")
+_MAY_BE_ANOTHER_FORM = re.compile(r"\.|\[\d|[-+]\d*]")  # several parts, an isotope or a charge
 
 _NEAREST = {
     "name": "name",
@@ -28,6 +28,7 @@ class Neighbours:
     def __init__(self, known: dict[str, list[Any]], morgan: sparse.csr_array) -> None:
         self.known, self.tanimoto = known, Tanimoto(morgan)
         self.positions = {smiles: position for position, smiles in enumerate(known["smiles"])}
+        self.formulas = set(known["formula"])
         self.by_skeleton: dict[str, list[int]] = {}
         for position, key in enumerate(known["skeleton"]):
             self.by_skeleton.setdefault(key, []).append(position)
@@ -36,8 +37,10 @@ class Neighbours:
         """The training molecule with this structure or, failing that, this skeleton."""
         if smiles in self.positions:
             return self.positions[smiles]
-        if similarity < 1 and not molecule.HasSubstructMatch(_HAS_OTHER_FORMS):
-            return None  # which saves an InChI for most molecules
+        # Only another form of a skeleton has other Morgan counts. Ruling that out saves an InChI for most molecules.
+        may_be_tautomer = CalcMolFormula(molecule) in self.formulas and has_other_forms(molecule)
+        if similarity < 1 and not may_be_tautomer and not _MAY_BE_ANOTHER_FORM.search(smiles):
+            return None
         isomers = self.by_skeleton.get(skeleton(inchikey(smiles)), [])
         return min(isomers, key=lambda i: len(self.known["smiles"][i]), default=None)  # the least specified
 
@@ -45,10 +48,10 @@ class Neighbours:
         self, smiles: list[str], molecules: list[Any], morgan: Any, of_smell: list[list[str]]
     ) -> dict[str, Any]:
         """`of_smell` is each molecule's flags from the perception model."""
-        known, (positions, similarities) = self.known, domain.nearest(self.tanimoto, morgan, NEIGHBOURS)
-        flags = list(map(domain.flags, smiles, molecules, similarities[:, 0]))
+        known, (positions, similarities) = self.known, self.tanimoto.nearest(morgan, NEIGHBOURS)
+        flags = list(map(domain.flags, smiles, molecules, similarities[:, 0].tolist()))
         flags = [own + more for own, more in zip(flags, of_smell)]
-        matches = list(map(self._known_as, smiles, molecules, similarities[:, 0]))
+        matches = list(map(self._known_as, smiles, molecules, similarities[:, 0].tolist()))
         for row, own in enumerate(matches):
             if own is not None and positions[row, 0] != own:  # it comes before others that are as near, or nearer
                 positions[row] = [own, *positions[row][positions[row] != own]][:NEIGHBOURS]

@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 from rdkit import Chem
 from rdkit.Chem import rdFingerprintGenerator
+from scipy import sparse
 
 from odor_pipeline.features.molecular import FEATURIZERS, featurize
+from odor_pipeline.sources import published
 
 SMILES = ["COc1cc(C=O)ccc1O", "S", "CC(=O)[O-].[Na+]"]
 FULLERENE = (
@@ -61,3 +63,11 @@ def test_slicing_graphs_equals_building_them():
     np.testing.assert_array_equal(sliced.atoms, built.atoms)
     np.testing.assert_array_equal(sliced.edges(), built.edges())
     assert (sliced.atom_counts.tolist(), sliced.bond_counts.tolist()) == ([5, 1, 5], [3, 0, 3])
+
+
+@pytest.mark.parametrize("name", [name for name, each in FEATURIZERS.items() if each.in_any_order])
+def test_the_order_of_atoms_does_not_matter_where_it_says_so(name):
+    smiles = published.starter().input.tolist()
+    shuffled = [Chem.MolToRandomSmilesVect(Chem.MolFromSmiles(each), 1, randomSeed=1)[0] for each in smiles]
+    first, second = (sparse.csr_array(matrix(name, each)).toarray() for each in (smiles, shuffled))
+    np.testing.assert_array_equal(first, second)
