@@ -20,11 +20,13 @@ def predict(
     embeddings: bool = False,
     dilution: float = USUAL_DILUTION,
     ratings: bool = False,
+    fast: bool = False,
 ) -> "pd.DataFrame":
     """Predict from a SMILES, InChI, name, CAS number or RDKit molecule, a list of them, a DataFrame, or a file.
 
     `model` is a file from `odor export`, an experiment or a version; the served model by default. `dilution` is the
-    fraction at which it is smelled, and `ratings` adds a trained panel's rating of each of 51 words.
+    fraction at which it is smelled, and `ratings` adds a trained panel's rating of each of 51 words. `fast`
+    answers from the model's student, if it has one; the column `answered_by` says which did.
     """
     import pyarrow as pa
 
@@ -32,7 +34,7 @@ def predict(
     from odor_pipeline.serving.perceived import Request
     from odor_pipeline.serving.screening import open_molecules, screen
 
-    request, predictor = Request(dilution, ratings, embeddings), open_model(model)
+    request, predictor = Request(dilution, ratings, embeddings, fast), open_model(model)
     with open_molecules(molecules, predictor) as table:
         frame = pa.concat_tables(screen(predictor, table, column, request)).to_pandas()
     if hasattr(molecules, "columns"):  # a DataFrame's own columns and index come back as they were
@@ -78,10 +80,12 @@ def find(
     pleasantness: str | Sequence[str] = (),
     dilution: float = USUAL_DILUTION,
     ratings: bool = False,
+    exhaustive: bool = False,
 ) -> "pd.DataFrame":
     """Rank the known molecules, or a library, by the chance of having all the descriptors and none of `without`.
 
     `note`, `strength` and `pleasantness` keep only those whose `character`, at the dilution, has one of these words.
+    The student draws up a shortlist of a large library, unless it is to be `exhaustive`.
     """
     from odor_pipeline.model_choice import open_model
     from odor_pipeline.serving.finding import Character, Wish
@@ -89,7 +93,7 @@ def find(
 
     character = Character(_listed(note), _listed(strength), _listed(pleasantness))
     wish = Wish(open_model(model), _listed(descriptors), _listed(without), character, Request(dilution, ratings))
-    return wish.ranked(library, column, top)[0].to_pandas()
+    return wish.ranked(library, column, top, exhaustive)[0].to_pandas()
 
 
 def evaluate(

@@ -106,6 +106,8 @@ class OdorPredictor(ClassifierMixin, TransformerMixin, BaseEstimator):
             self.settings_ = ModelExperiment.model_validate({"dataset": "gslf", **chosen})  # it allows every feature
         except ValidationError as error:
             raise OdorError(described(error)) from error
+        if self.settings_.teacher:
+            raise OdorError("preset: `fast` is for experiments; choose `default` or `thorough`")
         self.classes_, labels = _classes_and_labels(y)
         inputs = self._inputs(X, fitting=True)
         if len(inputs) != len(labels):

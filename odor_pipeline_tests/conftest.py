@@ -5,7 +5,7 @@ import pytest
 from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
-from odor_pipeline_tests.support import MIRROR, SMALL_MODEL, UNREACHABLE, Odor, require
+from odor_pipeline_tests.support import MIRROR, SKIPPED, SMALL_MODEL, STUDENT, UNREACHABLE, Odor, require
 
 settings.register_profile(
     "quick", max_examples=60, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -15,7 +15,7 @@ settings.load_profile("quick")
 
 # The first builds the home of real data, which the last two need; those between keep the other workers busy meanwhile.
 SLOWEST = ["test_published.py", "test_refresh.py", "test_automation.py", "test_commands.py", "test_gate.py"]
-SLOWEST += ["test_cluster.py", "test_ui.py", "test_own_data.py", "test_perception.py"]
+SLOWEST += ["test_student.py", "test_cluster.py", "test_ui.py", "test_own_data.py", "test_perception.py"]
 
 
 def pytest_collection_modifyitems(items):
@@ -55,6 +55,7 @@ def starter(tmp_path_factory):
 
     def build(odor):
         odor.write("experiments/predictor-curated.yaml", SMALL_MODEL % 15)
+        odor.write("settings.yaml", f"skip: {STUDENT}")
         return odor("run").stderr
 
     return _built_once(tmp_path_factory, "starter", UNREACHABLE, build)
@@ -72,7 +73,7 @@ def published(tmp_path_factory, starter, mirror):
         odor.write("experiments/blend-served.yaml", "{kind: blend, trees: 20}")
         study = "{kind: study, dataset: gslf, features: [hume], descriptors: 4, groups: [4], folds: 2, repeats: 1}"
         odor.write("experiments/debnath-quick.yaml", study)
-        odor.write("settings.yaml", "skip: [benchmark_mordred, spectrum_teacher]")
+        odor.write("settings.yaml", f"skip: {SKIPPED}")
         return odor("run", ODOR_JOBS="2").stderr
 
     return _built_once(tmp_path_factory, "published", str(mirror), build)

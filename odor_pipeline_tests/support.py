@@ -23,6 +23,10 @@ MIRROR = Path(os.environ["ODOR_MIRROR"]).resolve() if os.environ.get("ODOR_MIRRO
 UNREACHABLE = "http://127.0.0.1:9"
 ODOR = [sys.executable, "-m", "odor_pipeline"]
 
+# The homes that the tests share leave these slow assets to the tests that are about them.
+STUDENT = ["fast_model", "served_fast"]
+SKIPPED = ["benchmark_mordred", "spectrum_teacher", *STUDENT]
+
 SMALL_MODEL = """
 dataset: curated
 folds: 3

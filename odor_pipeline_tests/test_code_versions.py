@@ -15,7 +15,7 @@ from odor_pipeline.steps.state import State
 from odor_pipeline_tests.support import ROOT
 
 EXPERIMENTS = ["predictor-curated", "predictor-thorough-curated", "predictor-spectra", "debnath-quick"]
-MODELS, STRUCTURE_MODELS = set(EXPERIMENTS[:3]), set(EXPERIMENTS[:2])
+MODELS, FROM_STRUCTURES = set(EXPERIMENTS[:3]), {*EXPERIMENTS[:2], "spectrum_teacher"}
 
 
 @pytest.fixture(scope="module")
@@ -46,14 +46,14 @@ def changed_by(watched, tmp_path):
             "models/graph_batches.py",
             '"degree": 5',
             '"degree": 6',
-            {"cached graph", "curated_graphs", "benchmark_graphs", "pca", "debnath-quick", *STRUCTURE_MODELS},
+            {"cached graph", "curated_graphs", "benchmark_graphs", "pca", "debnath-quick", *FROM_STRUCTURES},
         ),
         ("curation/structures.py", "sorted(row) for row", "row for row", MODELS),
         (
             "features/molecular.py",
             "GetAtomPairGenerator, 2048",
             "GetAtomPairGenerator, 512",
-            {"cached atom_pairs", "curated_fps", "benchmark_fps", *STRUCTURE_MODELS},
+            {"cached atom_pairs", "curated_fps", "benchmark_fps", *FROM_STRUCTURES},
         ),
         (
             "features/molecular.py",
@@ -64,8 +64,8 @@ def changed_by(watched, tmp_path):
         ("steps/cleaning.py", "molecules=5788", "molecules=5789", {"gslf"}),
         ("models/encodings.py", "def _waves(angles: Tensor)", "def _waves(angles=0)", {"predictor-thorough-curated"}),
         ("models/svm.py", "(0.1, 0.5)", "(0.2, 0.5)", {"debnath-quick"}),
-        ("sources/starter.csv", "vanillin", "vanilline", {"starter"}),
-        ("curation/dataset.py", "descriptor)] = 1", "descriptor)] = 2", {*EXPERIMENTS, "pca"}),
+        ("sources/starter.csv", "vanillin", "vanilline", {"starter", "inbox", "own_datasets"}),
+        ("curation/dataset.py", "descriptor)] = 1", "descriptor)] = 2", {*EXPERIMENTS, "pca", "spectrum_teacher"}),
         ("features/qcm.py", "1e-12", "1e-9", set()),
         ("models/kernel.py", "CURVATURE = 0.03", "CURVATURE = 0.04", set()),
         ("reports/accuracy.py", "Reliability, held out", "Reliability", set()),
@@ -84,4 +84,4 @@ def test_a_new_release_of_a_library_changes_what_uses_it(watched, monkeypatch):
     monkeypatch.setattr(reach, "_release", lambda library: "newer" if library == "molhume" else release(library))
     package = Package(ROOT / "odor_pipeline")
     changed = {name for name, code in watched.items() if version_of(code, package) != before[name]}
-    assert changed == {"cached hume", "curated_hume", "benchmark_hume", *STRUCTURE_MODELS}
+    assert changed == {"cached hume", "curated_hume", "benchmark_hume", *FROM_STRUCTURES}

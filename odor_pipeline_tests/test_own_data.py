@@ -8,7 +8,7 @@ from odor_pipeline.curation.structures import canonical
 from odor_pipeline.models.packing import from_array
 from odor_pipeline.serving.model_file import ModelFile
 from odor_pipeline.sources import published
-from odor_pipeline_tests.support import SMALL_MODEL, UNREACHABLE
+from odor_pipeline_tests.support import SMALL_MODEL, STUDENT, UNREACHABLE
 
 # Made up: no catalogue has a cyclobutyl ether.
 ENDS = {"OC(=O)C": "fruity", "SC": "sulfurous", "N": "fishy", "O": "floral"}
@@ -58,7 +58,7 @@ def texts_in(model):
 
 def test_with_the_inbox_alone_nothing_of_the_published_sources_is_served(real, tmp_path):
     before = real.served()
-    real.write("settings.yaml", "sources: [inbox]")
+    real.write("settings.yaml", f"{{sources: [inbox], skip: {STUDENT}}}")
     real.write("inbox/labels/own.csv", OWN[["smiles", "odor"]].to_csv(index=False))
     rated = pd.DataFrame({"smiles": OWN.smiles, "dilution": 0.01, "intensity (0-10)": 10 - OWN.length / 3})
     real.write(

@@ -11,7 +11,7 @@ from odor_pipeline.curation.structures import inchikey
 from odor_pipeline.model_choice import open_model
 from odor_pipeline.models.inputs import scoped
 from odor_pipeline.names import building, library, spelling
-from odor_pipeline_tests.support import CASES, UNREACHABLE, shuffled_spectra, simulated_traces
+from odor_pipeline_tests.support import CASES, SKIPPED, UNREACHABLE, shuffled_spectra, simulated_traces
 
 pytestmark = pytest.mark.usefixtures("in_published")
 
@@ -148,7 +148,7 @@ def test_graph_experiments_and_the_report(real):
 
 @pytest.mark.slow
 def test_false_labels_and_spectra_are_refused_and_good_data_behind_them_go_through(real):
-    skipped = ["benchmark_mordred", "spectrum_teacher", "pca", "feature_clusters"]
+    skipped = [*SKIPPED, "pca", "feature_clusters"]
     skipped += [
         name for part in ("perception", "blend") for name in (f"{part}_model", f"{part}_scores", f"served_{part}")
     ]

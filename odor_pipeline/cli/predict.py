@@ -45,6 +45,7 @@ def predict(
     embeddings: Annotated[
         bool, typer.Option("--embeddings", help="Add each molecule's embedding and place on the odor map.")
     ] = False,
+    fast: Annotated[bool, typer.Option("--fast", help="Answer from the student, a distilled model.")] = False,
     strict: Annotated[bool, typer.Option("--strict", help="Fail if any row is rejected.")] = False,
 ) -> None:
     """Predict how molecules smell."""
@@ -56,10 +57,10 @@ def predict(
     if sum(map(bool, (molecules, file, spectrum, qcm))) != 1:
         raise OdorError("give molecules, or one of -i FILE, --spectrum FILE and --qcm FILE")
     protect(file or spectrum or qcm, output)
-    request = Request(dilution, ratings, embeddings or is_page(output))
+    request = Request(dilution, ratings, embeddings or is_page(output), fast)
     if measured := spectrum or qcm:
-        if ratings or dilution != USUAL_DILUTION:
-            raise OdorError("--dilution and --ratings need a structure")
+        if ratings or fast or dilution != USUAL_DILUTION:
+            raise OdorError("--dilution, --ratings and --fast need a structure")
         predictor, predicted = predict_measured("spectrum" if spectrum else "qcm", measured, model)
         deliver(predictor, [predicted], ["sample"], request, output, strict)
     else:
@@ -79,6 +80,9 @@ def find(
     dilution: Dilution = USUAL_DILUTION,
     ratings: Ratings = False,
     file: Input = None,
+    exhaustive: Annotated[
+        bool, typer.Option("--exhaustive", help="Score all of a large library with the full model.")
+    ] = False,
     top: Annotated[int, typer.Option("--top", "-n", min=1, help="How many to list.")] = 20,
     output: Output = None,
     column: Column = None,
@@ -95,7 +99,8 @@ def find(
     predictor = open_model(model)
     wanted, unwanted = _words(descriptors), _words(without)
     character = Character(_words(note), _words(strength), _words(pleasantness))
-    found, theirs = Wish(predictor, wanted, unwanted, character, Request(dilution, ratings)).ranked(file, column, top)
+    wish = Wish(predictor, wanted, unwanted, character, Request(dilution, ratings))
+    found, theirs = wish.ranked(file, column, top, exhaustive)
     avoided = f"; without {', '.join(unwanted)}" if unwanted else ""
     say(f"With {', '.join(wanted)}{avoided}")
     notify(predictor)

@@ -70,6 +70,10 @@ def deliver(
             raise OdorError(f"{tally}; {output} is as it was")
 
     notify(predictor)
+    if request.fast and predictor.card.student:
+        say("note: these answers are from the student, which is a little less accurate than the full model")
+    elif request.fast:
+        say("note: this model has no student, and answers itself; `odor run` trains one for the served model")
     if output is None:
         for own, ours in separated(counted(), theirs):
             _show(own, ours, predictor.descriptors, request.dilution)

@@ -9,7 +9,7 @@ from odor_pipeline.steps.step import Step
 
 # Among the assets that are ready, a run takes the highest priority first. A baseline follows its model, which with an
 # empty inbox is the same one, and can be reused.
-SERVED_MODEL, BASELINE, PERCEPTION, OTHER_SERVED, OTHER_BASELINE, USUAL, LAST = 5, 4, 3, 2, 1, 0, -1
+SERVED_MODEL, BASELINE, PERCEPTION, OTHER_SERVED, OTHER_BASELINE, AFTER_SERVED, USUAL, LAST = range(6, -2, -1)
 
 
 class AssetOptions(TypedDict):

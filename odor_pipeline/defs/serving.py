@@ -3,9 +3,9 @@
 import dagster as dg
 
 from odor_pipeline.defs import evaluation, sources
-from odor_pipeline.defs.options import OTHER_SERVED, PERCEPTION, SERVED_MODEL, options
+from odor_pipeline.defs.options import AFTER_SERVED, OTHER_SERVED, PERCEPTION, SERVED_MODEL, options
 from odor_pipeline.defs.resources import Results, WarehouseResource
-from odor_pipeline.steps import serving
+from odor_pipeline.steps import serving, student
 
 
 @dg.asset(
@@ -61,3 +61,19 @@ def served_spectrum(context: dg.AssetExecutionContext, warehouse: WarehouseResou
 def served_qcm(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
     """One row is a sensor array's model, which `odor predict --qcm` uses. It must beat chance."""
     yield from warehouse.materialize(context, serving.served_qcm)
+
+
+@dg.asset(group_name="serving", deps=[served_model, served_perception], **options(student.fast_model, AFTER_SERVED))
+def fast_model(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    """A student on fingerprints alone, which learns what the served structure and perception models say of generated
+    analogues of their molecules. It is checked against them on others.
+    """
+    yield from warehouse.materialize(context, student.fast_model)
+
+
+@dg.asset(group_name="serving", deps=[fast_model], **options(student.served_fast, AFTER_SERVED))
+def served_fast(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
+    """The student in the served model's file, which `--fast` and `odor find -i` use. A file holds only a student of
+    its own models, and only one that passed its check.
+    """
+    yield from warehouse.materialize(context, student.served_fast)

@@ -46,7 +46,7 @@ class Lessons:
         own, further = answers[rows], answers[len(answers) - len(self.further) :]
         mixed = self.share * own + (1 - self.share) * task.y
         y = np.where(np.isnan(own), task.y, np.where(np.isnan(task.y), own, mixed))
-        return replace(task, inputs=task.inputs.above(self.further), y=np.vstack([y, further]))
+        return replace(task, inputs=Inputs.stacked([task.inputs, self.further]), y=np.vstack([y, further]))
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,7 @@ class Problem:
     calibrate: bool = True
     groups: np.ndarray | None = None
     lessons: Lessons | None = None
+    keeps_folds: bool = False  # whether each tested fold's model is kept too
 
     @property
     def final(self) -> Folds:
@@ -101,6 +102,7 @@ class Outcome:
     model: Arrays
     curves: dict[tuple[int, str], np.ndarray]  # by member and term, for the kept model's first fit
     blind: dict[int, Blind] = field(default_factory=dict)  # by fold, if every fold is tested
+    of_folds: dict[int, Arrays] = field(default_factory=dict)  # the model that predicted each, if they are kept
 
 
 def cross_validate(problem: Problem, label: str | None = "fits") -> Outcome:
@@ -125,7 +127,15 @@ def cross_validate(problem: Problem, label: str | None = "fits") -> Outcome:
         return problem.target.calibration(np.stack(held), y, problem.calibrate)
 
     fitted = {without: calibration_for(without) for without in outer}
-    outcome = Outcome(np.full_like(problem.y, np.nan), {}, prefixed(fitted[problem.final], "calibration"), {})
+
+    def model_for(without: Folds) -> Arrays:
+        model = prefixed(fitted[without], "calibration")
+        for member in members:
+            for number, fit in enumerate(problem.ensemble(member, without)):
+                model |= prefixed(results[fit][0], f"fits/{member}/{number}")
+        return model
+
+    outcome = Outcome(np.full_like(problem.y, np.nan), {}, model_for(problem.final), {})
     for fold in problem.split.tested:
         held = np.stack([outputs(problem.ensemble(m, frozenset([fold])), fold) for m in members])
         outcome.calibrations[fold] = fitted[frozenset([fold])]
@@ -140,10 +150,10 @@ def cross_validate(problem: Problem, label: str | None = "fits") -> Outcome:
         stand_in |= prefixed(calibration | {"blend": np.ones(1, np.float32)}, "calibration")
         outcome.blind[fold] = Blind(predicted.astype(np.float16), stand_in)
     for member in members:
-        kept = [results[fit][0] for fit in problem.ensemble(member, problem.final)]
-        outcome.curves |= {(member, term): values for term, values in scoped(kept[0], "curve").items()}
-        for number, arrays in enumerate(kept):
-            outcome.model |= prefixed(arrays, f"fits/{member}/{number}")
+        first = scoped(outcome.model, f"fits/{member}/0")
+        outcome.curves |= {(member, term): values for term, values in scoped(first, "curve").items()}
+    if problem.keeps_folds:
+        outcome.of_folds = {fold: model_for(frozenset([fold])) for fold in problem.split.tested}
     return outcome
 
 
@@ -163,4 +173,4 @@ def _fit(problem: Problem, fit: Fit) -> tuple[Arrays, dict[int, np.ndarray]]:
     model = FAMILIES[settings.family].load(settings, arrays, problem.target)
     outputs = {fold: model(problem.inputs[problem.rows(frozenset([fold]))])[0] for fold in fit.without}
     needed = [*problem.ensemble(fit.member, problem.final), *map(problem.stand_in, problem.split.tested)]
-    return arrays if fit in needed else {}, outputs
+    return arrays if fit in needed or problem.keeps_folds else {}, outputs

@@ -6,6 +6,7 @@ from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from odor_pipeline.input_kinds import INPUT_KINDS
 from odor_pipeline.models.settings import Forest, Graph, Mlp, ModelSettings, PerceptionSettings, Settings
+from odor_pipeline.student import model as student
 
 DatasetName = Literal["gslf", "openpom", "leffingwell", "curated", "starter"]
 BENCHMARK_SOURCES = {"gslf": ["goodscents", "leffingwell"], "openpom": ["openpom"], "leffingwell": ["leffingwell"]}
@@ -16,8 +17,10 @@ FINGERPRINTS = ["morgan", "atom_pairs", "stereo", "ecfp6_bits", "ecfp6_counts", 
 # Each representation, and how the name of the asset that computes it ends.
 FEATURE_ASSETS = {"mordred": "mordred", "hume": "hume", **dict.fromkeys(FINGERPRINTS, "fps"), "graph": "graphs"}
 
+_DEFAULT = {"features": ["hume", "morgan", "atom_pairs"], "members": [Mlp(), Forest()]}
 PRESETS: dict[str, dict[str, Any]] = {
-    "default": {"features": ["hume", "morgan", "atom_pairs"], "members": [Mlp(), Forest()]},
+    "default": _DEFAULT,
+    "fast": {"features": student.FEATURES, "members": [student.WORDS], "teacher": _DEFAULT},
     "thorough": {
         "features": ["hume", "morgan", "atom_pairs", "graph"],
         "members": [
@@ -89,6 +92,14 @@ class ModelExperiment(ModelSettings):
         _require(self.split in splits, f"split: a {self.input} input takes one of {', '.join(splits)}")
         _require((self.input == "qcm") == bool(self.instrument), "instrument: needed for a qcm input, and for no other")
         _require_measured(self.dataset, self.measurement)
+        if self.teacher:
+            _require(
+                [(each.family, each.seeds) for each in self.members] == [("mlp", 1)], "members: a student is one mlp"
+            )
+            computes_all = structure and not any(map(is_file, [*self.features, *self.teacher.features]))
+            _require(computes_all, "teacher: both models must read only computed features")
+            _require("graph" not in self.features, "features: a student reads no graph")
+            ModelExperiment.model_validate(self.model_dump() | self.teacher.model_dump() | {"teacher": None})
         on_the_teachers_folds = (self.dataset, self.split, self.folds, self.holdout) == ("curated", "hash", 5, False)
         _require(
             not self.taught or (self.input == "spectrum" and on_the_teachers_folds),

@@ -6,10 +6,12 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
+from odor_pipeline.curation.structures import formula_of_forms
 from odor_pipeline.errors import OdorError
 from odor_pipeline.evaluation import metrics
 from odor_pipeline.evaluation.crossval import Blind, Outcome, cross_validate
 from odor_pipeline.experiments.definition import BENCHMARKS, ModelExperiment, is_file
+from odor_pipeline.experiments.distilled import cross_validated
 from odor_pipeline.experiments.materials import Materials
 from odor_pipeline.experiments.problem import Prepared, prepare
 from odor_pipeline.features.signatures import Signature
@@ -19,7 +21,7 @@ from odor_pipeline.models.inputs import packed, prefixed, scoped
 from odor_pipeline.models.packing import as_array, from_array, pack, unpack
 from odor_pipeline.models.target import Arrays, Target
 
-_KNOWN_COLUMNS = ["smiles", "skeleton", "name", "odors", "strength", "hours"]
+_KNOWN_COLUMNS = ["smiles", "skeleton", "formula", "name", "odors", "strength", "hours"]
 
 
 class TrainingSet(BaseModel):
@@ -89,11 +91,15 @@ def train(name: str, experiment: ModelExperiment, materials: Materials) -> tuple
     """The trained model, and its learning curves."""
     prepared = prepare(experiment, materials)
     problem, smiles = prepared.problem, prepared.molecules.smiles.tolist()
-    outcome = cross_validate(problem, name)
+    outcome = (
+        cross_validated(name, experiment, prepared, materials) if experiment.teacher else cross_validate(problem, name)
+    )
     model, morgan, blind = outcome.model, {}, {}
     rows = np.setdiff1d(np.arange(len(smiles)), problem.rows(problem.final))
     if experiment.input != "structure":
-        model = model | {"skeletons": as_array(sorted({*prepared.skeletons[rows].tolist(), *prepared.through_teacher}))}
+        model = model | {
+            "skeletons": as_array(sorted({*prepared.skeletons[rows].tolist(), *prepared.through_teacher.skeletons}))
+        }
     else:
         counts = materials.features("morgan", smiles)
         ensemble = Ensemble(experiment.members, model, problem.target)
@@ -106,7 +112,7 @@ def train(name: str, experiment: ModelExperiment, materials: Materials) -> tuple
         skeletons=prepared.skeletons.tolist(),
         descriptors=prepared.descriptors,
         channels=prepared.channels,
-        sources=_sources(experiment, materials),
+        sources=_sources(experiment, prepared, materials),
         featurizers=INPUT_KINDS[experiment.input].signatures(
             [name for name in experiment.features if not is_file(name)]
         ),
@@ -117,8 +123,8 @@ def train(name: str, experiment: ModelExperiment, materials: Materials) -> tuple
     return Trained(model, data, held), _learning_curves(experiment, outcome).assign(experiment=name)
 
 
-def _sources(experiment: ModelExperiment, materials: Materials) -> list[str]:
-    sources = set(materials.dataset.provenance.source)
+def _sources(experiment: ModelExperiment, prepared: Prepared, materials: Materials) -> list[str]:
+    sources = {*materials.dataset.provenance.source, *prepared.through_teacher.sources}
     if experiment.input == "spectrum" and (
         experiment.dataset in BENCHMARKS or len(materials.table("spectrum_records"))
     ):
@@ -142,6 +148,7 @@ def _known(prepared: Prepared, rows: np.ndarray, ensemble: Ensemble) -> Arrays:
     molecules = molecules.astype(object).where(molecules.notna(), None)
     words = np.array(prepared.descriptors)
     molecules["skeleton"] = prepared.skeletons[rows]
+    molecules["formula"] = pd.Series(list(map(formula_of_forms, molecules.smiles)), molecules.index, object)
     molecules["odors"] = ["; ".join(words[labels == 1]) for labels in problem.y[rows]]
     parts = [ensemble(problem.inputs[chunk]) for chunk in np.array_split(rows, len(rows) // 2048 + 1)]
     probabilities, _, embeddings = map(np.concatenate, zip(*parts))

@@ -12,7 +12,7 @@ from scipy import sparse
 from odor_pipeline.models import scaling, trees
 from odor_pipeline.models.inputs import Inputs, Task, prefixed, scoped
 from odor_pipeline.models.settings import Forest
-from odor_pipeline.models.target import Arrays, Target
+from odor_pipeline.models.target import Arrays, Objective
 
 # On more rows, each tree is grown on this many draws, and its leaves are then filled with all the rows. On noisy
 # labels the time to grow a tree is nearly quadratic in its rows.
@@ -49,7 +49,7 @@ def flattened(forest: Any, x: np.ndarray) -> Arrays:
 
 
 class Model:
-    def __init__(self, settings: Forest, arrays: Arrays, target: Target) -> None:
+    def __init__(self, settings: Forest, arrays: Arrays, target: Objective) -> None:
         self.arrays, self.scaler, self.link = arrays, scoped(arrays, "scaler"), target.link
         sizes, targets = arrays["leaf_sizes"], arrays["targets"]
         shares = np.repeat(1 / np.maximum(sizes, 1), sizes).astype(np.float32)

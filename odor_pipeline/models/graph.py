@@ -12,7 +12,7 @@ from odor_pipeline.models.inputs import Inputs, Task, prefixed, scoped
 from odor_pipeline.models.losses import LOSSES
 from odor_pipeline.models.neighbourhoods import Batch
 from odor_pipeline.models.settings import Graph
-from odor_pipeline.models.target import Arrays, Target
+from odor_pipeline.models.target import Arrays, Objective
 
 
 class GraphNetwork(nn.Module):
@@ -80,7 +80,7 @@ def fit(settings: Graph, task: Task) -> Arrays:
 
 
 class Model:
-    def __init__(self, settings: Graph, arrays: Arrays, target: Target) -> None:
+    def __init__(self, settings: Graph, arrays: Arrays, target: Objective) -> None:
         state = {name: torch.tensor(value) for name, value in scoped(arrays, "state").items()}
         self.settings = settings
         self.network = GraphNetwork(self.settings, len(state["output.bias"])).eval()

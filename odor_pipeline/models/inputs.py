@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from odor_pipeline.models.graph_batches import Graphs
-from odor_pipeline.models.target import Arrays, Target
+from odor_pipeline.models.target import Arrays, Objective
 
 Matrix: TypeAlias = np.ndarray | sparse.csr_array | Graphs  # one representation, with a row for each molecule
 
@@ -18,6 +18,7 @@ class Inputs:
     dense: np.ndarray  # (rows, descriptors), NaN where undefined
     counts: sparse.csr_array  # (rows, fingerprint positions)
     graphs: Graphs | None = None
+    scaled: np.ndarray | None = None  # `dense`, if it has been scaled already for the fit that is given it
 
     @classmethod
     def of(cls, matrices: Sequence[Matrix]) -> "Inputs":
@@ -28,9 +29,12 @@ class Inputs:
         graphs = next((m for m in matrices if isinstance(m, Graphs)), None)
         return cls(np.hstack(dense, dtype=np.float32), sparse.hstack(counts, format="csr"), graphs)
 
-    def above(self, more: "Inputs") -> "Inputs":
-        """These rows and then those. Neither may have graphs."""
-        return Inputs(np.vstack([self.dense, more.dense]), sparse.vstack([self.counts, more.counts], format="csr"))
+    @classmethod
+    def stacked(cls, parts: Sequence["Inputs"]) -> "Inputs":
+        """The rows of each in turn. None may have graphs."""
+        return cls(
+            np.vstack([each.dense for each in parts]), sparse.vstack([each.counts for each in parts], format="csr")
+        )
 
     def __len__(self) -> int:
         return len(self.dense)
@@ -52,7 +56,7 @@ def prefixed(arrays: Arrays, prefix: str) -> Arrays:
 class Task:
     """One training set. A learner's `fit` sees nothing else."""
 
-    target: Target
+    target: Objective
     inputs: Inputs
     y: np.ndarray  # (rows, columns), NaN where unknown
     seed: int

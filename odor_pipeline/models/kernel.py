@@ -6,7 +6,7 @@ from odor_pipeline.models import scaling
 from odor_pipeline.models.inputs import Inputs, Task, packed, prefixed, scoped, unpacked
 from odor_pipeline.models.settings import Kernel
 from odor_pipeline.models.similarity import Tanimoto
-from odor_pipeline.models.target import Arrays, Target
+from odor_pipeline.models.target import Arrays, Objective
 
 CURVATURE = 0.03  # about p(1 - p) for a typical descriptor; only conditions the optimiser
 
@@ -49,7 +49,7 @@ _OPTIONS = {"maxiter": 50, "maxcor": 5}
 
 
 class Model:
-    def __init__(self, settings: Kernel, arrays: Arrays, target: Target) -> None:
+    def __init__(self, settings: Kernel, arrays: Arrays, target: Objective) -> None:
         self.arrays, self.scaler, self.share = arrays, scoped(arrays, "scaler"), settings.rbf_share
         self.points = arrays["points"].astype(np.float32)
         self.gamma = settings.gamma / max(2 * float(self.points.var(0).sum()), 1e-9)

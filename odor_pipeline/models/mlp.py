@@ -8,7 +8,7 @@ import numpy as np
 from odor_pipeline.models import scaling
 from odor_pipeline.models.inputs import Inputs, Task, prefixed, scoped
 from odor_pipeline.models.settings import Mlp
-from odor_pipeline.models.target import Arrays, Target
+from odor_pipeline.models.target import Arrays, Objective
 
 
 def fit(settings: Mlp, task: Task) -> Arrays:
@@ -68,7 +68,7 @@ def folded(layers: Any) -> Arrays:
 
 
 class Model:
-    def __init__(self, settings: Mlp, arrays: Arrays, target: Target) -> None:
+    def __init__(self, settings: Mlp, arrays: Arrays, target: Objective) -> None:
         self.scaler = scoped(arrays, "scaler")
         depth = len(scoped(arrays, "weight"))
         self.layers = [(arrays[f"weight/{i}"].astype(np.float32), arrays[f"bias/{i}"]) for i in range(depth)]

@@ -87,6 +87,13 @@ class Graph(Network):
 Member = Annotated[Mlp | Forest | Kernel | Graph, Field(discriminator="family")]
 
 
+class Teacher(Settings):
+    """A model whose answers for generated analogues another one learns, in place of the labels."""
+
+    features: list[str]
+    members: Annotated[list[Member], Field(min_length=1)]
+
+
 class ModelSettings(Settings):
     """All that defines a model, apart from its data."""
 
@@ -101,6 +108,7 @@ class ModelSettings(Settings):
     folds: Annotated[int, Field(ge=3, le=10)] = 5
     holdout: bool = False
     taught: bool = False  # a spectrum model also learns a structure model's probabilities
+    teacher: Teacher | None = None
     calibrate: bool = True
     seed: NonNegativeInt = 0
 

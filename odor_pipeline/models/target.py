@@ -16,12 +16,10 @@ class FoldScores(NamedTuple):
     by_column: Arrays  # by metric: each column's estimate
 
 
-class Target(ABC):
-    """`y` is (rows, columns), with NaN where unknown. A learner's `outputs` are on the scale of the link."""
+class Objective(ABC):
+    """What a learner needs. `y` is (rows, columns), with NaN where unknown; `outputs` are on the scale of the link."""
 
-    name: str
     loss_name: str  # on learning curves
-    promotion_metric: str  # what `promotion_score` measures
 
     @abstractmethod
     def link(self, values: np.ndarray) -> np.ndarray: ...
@@ -52,6 +50,13 @@ class Target(ABC):
     @abstractmethod
     def deviance(self, outputs: np.ndarray, y: np.ndarray) -> np.ndarray:
         """The same loss for each cell, on NumPy. Its gradient is `inverse_link(outputs) - y`."""
+
+
+class Target(Objective):
+    """And what cross-validation and promotion need."""
+
+    name: str
+    promotion_metric: str  # what `promotion_score` measures
 
     @abstractmethod
     def calibration(self, outputs: np.ndarray, y: np.ndarray, calibrate: bool) -> Arrays:

@@ -8,7 +8,14 @@ from odor_pipeline.serving.model_file import card_in
 from odor_pipeline.warehouse.connection import lock, step_lock
 from odor_pipeline.warehouse.decisions import PARTS, served_version
 from odor_pipeline.warehouse.keys import Key
-from odor_pipeline.warehouse.models import is_starter, names_version, parts_for, sources_left_out, stored_model
+from odor_pipeline.warehouse.models import (
+    is_starter,
+    names_version,
+    parts_for,
+    sources_left_out,
+    stored_model,
+    student_version,
+)
 from odor_pipeline.warehouse.store import Warehouse
 
 SERVING_ASSETS = {
@@ -63,7 +70,6 @@ def _is_written(home: Home, name: str, version: str) -> bool:
         return False
     if name != "structure":
         return True
-    return (card.names_version, card.parts) == (
-        names_version(warehouse.current()),
-        parts_for(warehouse, card),
-    )
+    if (card.names_version, card.parts) != (names_version(warehouse.current()), parts_for(warehouse, card)):
+        return False
+    return (card.student.version if card.student else "") == student_version(warehouse, card)

@@ -12,14 +12,14 @@ from odor_pipeline.blends.mixing import Mixed, Mixer, Molecules, Recipes
 from odor_pipeline.blends.profile import Profile
 from odor_pipeline.curation.structures import parsed
 from odor_pipeline.errors import OdorError
-from odor_pipeline.models.inputs import Inputs, scoped
+from odor_pipeline.models.inputs import scoped
 from odor_pipeline.names.compositions import Composition
 from odor_pipeline.parallel import batched, parallel_map
-from odor_pipeline.perception.blocks import FEATURES
 from odor_pipeline.quantities import ODOROUS, RATINGS, SUBSTANTIVITY, VAPOR_PRESSURE
 from odor_pipeline.serving import perceived
-from odor_pipeline.serving.predictor import Predictor, rounded_columns, scattered
+from odor_pipeline.serving.predictor import Predictor, matrices_of
 from odor_pipeline.serving.screening import BATCH
+from odor_pipeline.serving.tables import rounded_columns, scattered
 
 MOST_RATED = 10  # ingredients of a rated blend
 LEAST_LIKENESS = 0.5  # to a rated ingredient, on fragments
@@ -36,10 +36,9 @@ _INGREDIENT_SCHEMA = pa.schema(
 def _molecules(predictor: Predictor, smiles: list[str]) -> tuple[Molecules, np.ndarray]:
     """And the probabilities of all the model's descriptors, of which the perception model reads most."""
     assert predictor.perception
-    matrices = predictor.matrices([parsed(each) for each in smiles])
-    words = predictor.ensemble(Inputs.of([matrices[name] for name in predictor.card.settings.features])).values
-    inputs = Inputs.of([matrices[name] for name in FEATURES])
-    return Molecules.of(predictor.perception, inputs, words[:, predictor.perception_columns]), words
+    matrices = matrices_of([parsed(each) for each in smiles], predictor.features)
+    prediction = predictor.predicted(matrices)
+    return Molecules.of(predictor.perception, *predictor.perception_inputs(matrices, prediction)), prediction.values
 
 
 class Blender:

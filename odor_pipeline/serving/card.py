@@ -39,6 +39,15 @@ class PartCard(BaseModel):
     version: str = ""  # and this once it is stored
 
 
+class StudentCard(BaseModel):
+    """A model that imitates a structure model and its perception model, in their file."""
+
+    molecules: int  # real and generated, that it learned from
+    agreement: dict[str, float]  # with its teacher, on generated molecules that it did not
+    featurizers: dict[str, Signature]
+    version: str = ""  # known once it is stored
+
+
 class Card(BaseModel):
     experiment: str
     settings: ModelSettings
@@ -54,6 +63,12 @@ class Card(BaseModel):
     names_version: str = ""
     lineage: dict[str, Origin] = {}
     parts: dict[str, PartCard] = {}  # `perception` and `blend`, if the file has them
+    student: StudentCard | None = None
+
+    @property
+    def as_teacher(self) -> str:
+        """Names the models that a student must have learned from."""
+        return "+".join([self.model_version, *([self.perception.version] if self.perception else [])])
 
     @property
     def perception(self) -> PartCard | None:

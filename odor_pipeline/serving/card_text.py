@@ -27,6 +27,7 @@ def model_card(card: Card) -> str:
         "",
         *_scores(card.metrics),
         *_parts(card),
+        *_student(card),
         "",
         "## Limits",
         "",
@@ -55,6 +56,17 @@ def _parts(card: Card) -> list[str]:
             about += " Its scores are for blends of rated ingredients; others are predicted much less well."
         lines += ["", f"## The {kind} model", "", about, "", *_scores(part.metrics)]
     return lines
+
+
+def _student(card: Card) -> list[str]:
+    if not card.student:
+        return []
+    about = (
+        f"`--fast` answers from version {card.student.version}, which learned this model's answers for "
+        f"{card.student.molecules:,} real and generated molecules. This is how it agrees on other generated ones."
+    )
+    rows = [f"| {name} | {value:.4f} |" for name, value in card.student.agreement.items()]
+    return ["", "## The student", "", about, "", "| Measure | Value |", "|---|---|", *rows]
 
 
 def _limits(settings: ModelSettings) -> list[str]:

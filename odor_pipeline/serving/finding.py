@@ -2,20 +2,26 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import tee
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from odor_pipeline.errors import OdorError, unknown
-from odor_pipeline.parallel import batched
+from odor_pipeline.models.inputs import Inputs
+from odor_pipeline.names.molecule_column import MoleculeColumn, molecule_column
+from odor_pipeline.parallel import batched, parallel_map
 from odor_pipeline.serving import perceived
 from odor_pipeline.serving.perceived import Request
-from odor_pipeline.serving.predictor import Predictor
-from odor_pipeline.serving.screening import BATCH, open_molecules, own_name, screen
+from odor_pipeline.serving.predictor import Predictor, matrices_of, molecules_of
+from odor_pipeline.serving.screening import BATCH, open_molecules, own_name, screen, screen_rows
+from odor_pipeline.serving.tables import identified
+from odor_pipeline.student.model import FEATURES
 from odor_pipeline.tables.table import Row, Table
 
 _KNOWN_COLUMNS = ["name", "smiles", "recorded_odors"]
+SHORTLIST, SHORTLIST_FOR_EACH = 2000, 20  # rows that the full model rescores: at least, and for each that is asked for
 
 
 @dataclass(frozen=True)
@@ -73,12 +79,47 @@ class Wish:
         if both := set(self.wanted) & set(self.unwanted):
             raise OdorError(f"{', '.join(sorted(both))} cannot be both wanted and unwanted")
 
-    def ranked(self, library: Any, column: str | None, top: int) -> tuple[pa.Table, list[str]]:
+    def ranked(
+        self, library: Any, column: str | None, top: int, exhaustive: bool = False
+    ) -> tuple[pa.Table, list[str]]:
         """The best rows of a library or, with none, of the known molecules, and which columns are the library's own."""
         if library is None:
             return self._best(self._among_known(top), _KNOWN_COLUMNS, top), _KNOWN_COLUMNS
         with open_molecules(library, self.predictor) as table:
-            return self._best(screen(self.predictor, table, column, self.request), table.columns, top), table.columns
+            listed = max(SHORTLIST, SHORTLIST_FOR_EACH * top)
+            structures = molecule_column(table, self.predictor.directory, column)
+            if self.predictor.student and not exhaustive and len(table.sample(2 * listed + 1)) > 2 * listed:
+                table.rows = iter(self._shortlist(table.rows, structures, listed))
+            screened = screen_rows(self.predictor, table, structures, self.request)
+            return self._best(screened, table.columns, top), table.columns
+
+    def _shortlist(self, rows: Iterable[Row], structures: MoleculeColumn, count: int) -> list[Row]:
+        """In order: the student's best rows with the character and, since it may misjudge that, its best of all."""
+        batches, to_score = tee(batched(rows, BATCH))
+        written = ([(structures.of(row), row.problem) for row in batch] for batch in to_score)
+        kept: list[Row] = []
+        scores = np.empty((0, 2))
+        for batch, own in zip(batches, parallel_map(self._student_scores, written), strict=True):
+            kept, scores = kept + batch, np.vstack([scores, own])
+            best = np.unique(np.argsort(-scores, axis=0, kind="stable")[:count])
+            kept, scores = [kept[row] for row in best.tolist()], scores[best]
+        return kept
+
+    def _student_scores(self, batch: list[tuple[str, str]]) -> np.ndarray:
+        """(rows, 2): each row's score, and that again if it has the character. Otherwise, or if rejected, it is -1."""
+        student = self.predictor.student
+        assert student
+        resolved, reasons = identified(self.predictor, *zip(*batch))
+        inputs = Inputs.of(list(matrices_of(molecules_of(resolved, FEATURES), FEATURES).values()))
+        if self.character:
+            prediction, smelled, _ = student(inputs, Request(self.request.dilution))
+            allowed = list(map(self.character.allows, smelled.columns()["character"].to_pylist()))
+        else:
+            prediction, allowed = student.words(inputs), [True] * len(resolved)
+        own = self._score(dict(zip(self.predictor.descriptors, prediction.values.T.astype(float))))
+        scores, usable = np.full((len(batch), 2), -1.0), [row for row, reason in enumerate(reasons) if not reason]
+        scores[usable] = np.column_stack([own, np.where(allowed, own, -1)])[: len(usable)]
+        return scores
 
     def _among_known(self, count: int) -> Iterator[pa.Table]:
         """The best training molecules, until enough have the character. None has an unwanted word on record."""

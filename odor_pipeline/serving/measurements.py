@@ -7,6 +7,7 @@ from odor_pipeline.errors import OdorError
 from odor_pipeline.input_kinds import Measured, Sample
 from odor_pipeline.models.inputs import Inputs
 from odor_pipeline.serving.predictor import Predictor
+from odor_pipeline.serving.tables import of_prediction
 
 
 def from_samples(predictor: Predictor, samples: list[Sample]) -> pa.Table:
@@ -20,5 +21,5 @@ def from_samples(predictor: Predictor, samples: list[Sample]) -> pa.Table:
     if not vectors:  # with every row rejected, a stand-in still gives the columns their types
         vectors = [np.ones(len(channels)) if channels else kind.probe()]
     prediction = predictor.ensemble(Inputs.of([kind.features(np.array(vectors))]))
-    table = predictor.table(prediction, reasons, {}, {}, odorous=np.full(len(vectors), np.nan))
+    table = of_prediction(predictor, prediction, reasons, {}, {}, odorous=np.full(len(vectors), np.nan))
     return table.add_column(0, "sample", pa.array([sample.name for sample in samples]))

@@ -1,12 +1,15 @@
 """The output's columns about what a person smells."""
 
 from dataclasses import dataclass
+from math import isnan
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from odor_pipeline import quantities
 from odor_pipeline.errors import OdorError
+from odor_pipeline.models.ensemble import Prediction
 from odor_pipeline.perception.model import Estimates
 from odor_pipeline.quantities import USUAL_DILUTION, Quantity
 
@@ -37,6 +40,7 @@ class Request:
     dilution: float = USUAL_DILUTION
     ratings: bool = False
     embeddings: bool = False
+    fast: bool = False  # from the student, if the model has one
 
     def __post_init__(self) -> None:
         if not isinstance(self.dilution, int | float) or not 0 < self.dilution <= 1:
@@ -95,6 +99,14 @@ class Perceived:
         return Estimates(blank, blank, blank)
 
 
+class Answers(NamedTuple):
+    """All that a model, or its student, says of some molecules."""
+
+    prediction: Prediction
+    perceived: Perceived
+    place: np.ndarray  # (molecules, 2), on the odor map
+
+
 def note_of(log_pressure: np.ndarray, hours: np.ndarray) -> np.ndarray:
     is_base = (log_pressure < BASE_LOG_PRESSURE) | (hours >= BASE_HOURS)
     return _where_known(log_pressure, np.select([is_base, log_pressure > TOP_LOG_PRESSURE], ["base", "top"], "middle"))
@@ -114,7 +126,7 @@ def _where_known(values: np.ndarray, words: np.ndarray) -> np.ndarray:
 
 def odors(called: list[str], odorous: float) -> str:
     """From the descriptors that pass their thresholds, likeliest first. With no `odorous`, the likeliest decides."""
-    is_odorless = called[:1] == [ODORLESS] if np.isnan(odorous) else odorous < 0.5
+    is_odorless = called[:1] == [ODORLESS] if isnan(odorous) else odorous < 0.5
     return ODORLESS if is_odorless else "; ".join(word for word in called if word != ODORLESS)
 
 

@@ -1,11 +1,11 @@
-"""Predictions as tables, from one model file."""
+"""The models in one file, and what they say of molecules."""
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 from rdkit import Chem, rdBase
 
 from odor_pipeline.curation.vocabulary import trade_term
@@ -22,10 +22,10 @@ from odor_pipeline.perception.model import Perception
 from odor_pipeline.serving.card import STARTER_NOTICE
 from odor_pipeline.serving.model_file import ModelFile
 from odor_pipeline.serving.neighbours import Neighbours
-from odor_pipeline.serving.perceived import NO_FIGURES, Perceived, Request, odors
+from odor_pipeline.serving.perceived import NO_FIGURES, Answers, Perceived, Request
+from odor_pipeline.serving.student import Student
+from odor_pipeline.student import model as student
 from odor_pipeline.targets import TARGETS
-
-DECIMALS = 5
 
 
 class Predictor:
@@ -60,12 +60,9 @@ class Predictor:
             raise OdorError(f"this model needs the features in {own[0]}, and so cannot predict from a structure alone")
         return sorted({*self.card.settings.features, "morgan", *(blocks.FEATURES if self.card.perception else [])})
 
-    @cached_property
-    def _signatures(self) -> dict[str, Signature]:
-        return self.kind.signatures(self.features)
-
     def _check_features(self, trained_on: dict[str, Signature]) -> None:
-        changed = [name for name, stored in trained_on.items() if not agree(stored, self._signatures[name])]
+        computed = self.kind.signatures(list(trained_on))
+        changed = [name for name, stored in trained_on.items() if not agree(stored, computed[name])]
         if changed:
             raise OdorError(
                 f"model {self.card.model_version} was trained on another definition of {', '.join(changed)} than this "
@@ -83,7 +80,7 @@ class Predictor:
 
     @cached_property
     def known(self) -> dict[str, list[Any]]:
-        """Columns of the training molecules: smiles, skeleton, name, odors, strength and hours."""
+        """Columns of the training molecules: smiles, skeleton, formula, name, odors, strength and hours."""
         known, shown = from_array(self.model.arrays["known/molecules"]), self.directory.shown
         known["name"] = [shown.get(smiles, name) or None for smiles, name in zip(known["smiles"], known["name"])]
         return known
@@ -115,86 +112,54 @@ class Predictor:
     def neighbours(self) -> Neighbours:
         return Neighbours(self.known, unpacked(scoped(self.model.arrays, "known/morgan")))
 
-    def molecules(self, written: Sequence[str], problems: Sequence[str], request: Request) -> pa.Table:
-        """One row for each SMILES, InChI, name or CAS number. One with a problem is rejected unread."""
-        resolved, reasons = [], list(problems)
-        for row, each in enumerate(written):
-            try:
-                if not reasons[row]:
-                    resolved.append(self.directory.identify(each))
-            except OdorError as error:
-                reasons[row] = str(error)
-        resolved = resolved or [Resolved("C")]  # with every row rejected, a stand-in gives the columns their types
-        smiles = [each.smiles for each in resolved]
-        with rdBase.BlockLogs():
-            molecules = [Chem.MolFromSmiles(each) for each in smiles]
-        matrices = self.matrices(molecules)
-        prediction = self.ensemble(Inputs.of([matrices[name] for name in self.card.settings.features]))
-        perceived = self._perceived(matrices, prediction, request)
-        details = perceived.columns() | self.neighbours.columns(
-            smiles, molecules, matrices["morgan"], perceived.flags()
-        )
-        details["taken_for"] = pa.array([each.name for each in resolved], pa.string())
-        details["taken_from"] = pa.array([each.sources for each in resolved], pa.string())
-        table = self.table(prediction, reasons, {"canonical_smiles": pa.array(smiles)}, details, perceived.odorous)
-        extra = perceived.rating_columns() if request.ratings else {}
-        if request.embeddings:
-            place = (prediction.embeddings - self.model.arrays["map/centre"]) @ self.model.arrays["map/axes"]
-            names = ["map_x", "map_y", *(f"embedding_{i}" for i in range(prediction.embeddings.shape[1]))]
-            extra |= dict(zip(names, rounded_columns(np.hstack([place, prediction.embeddings]))))
-        if not extra:
-            return table
-        return pa.table(table.columns + scattered(pa.table(extra), reasons).columns, [*table.column_names, *extra])
+    @cached_property
+    def student(self) -> Student | None:
+        if not self.card.student:
+            return None
+        self._check_features(self.card.student.featurizers)
+        return Student(scoped(self.model.arrays, "student"))
 
-    def matrices(self, molecules: list[Any]) -> dict[str, Matrix]:
-        with rdBase.BlockLogs():
-            return {name: FEATURIZERS[name].matrix(FEATURIZERS[name].compute(molecules)) for name in self.features}
+    def answers(self, resolved: Sequence[Resolved], request: Request) -> tuple[Answers, list[Any], Matrix]:
+        """And the molecules, and their Morgan counts."""
+        if request.fast and self.student:
+            molecules = molecules_of(resolved, student.FEATURES)
+            matrices = matrices_of(molecules, student.FEATURES)
+            return self.student(Inputs.of(list(matrices.values())), request), molecules, matrices["morgan"]
+        molecules = molecules_of(resolved, self.features)
+        matrices = matrices_of(molecules, self.features)
+        prediction, rows = self.predicted(matrices), len(molecules)
+        found = {}
+        if self.perception:
+            inputs, words = self.perception_inputs(matrices, prediction)
+            found = self.perception(inputs, words, np.full(rows, request.dilution), request.rated)
+        return Answers(prediction, Perceived(found, rows), self.place(prediction)), molecules, matrices["morgan"]
+
+    def predicted(self, matrices: dict[str, Matrix]) -> Prediction:
+        return self.ensemble(Inputs.of([matrices[name] for name in self.card.settings.features]))
+
+    def perception_inputs(self, matrices: dict[str, Matrix], prediction: Prediction) -> tuple[Inputs, np.ndarray]:
+        return Inputs.of([matrices[name] for name in blocks.FEATURES]), prediction.values[:, self.perception_columns]
+
+    def place(self, prediction: Prediction) -> np.ndarray:
+        """On the odor map."""
+        return (prediction.embeddings - self.model.arrays["map/centre"]) @ self.model.arrays["map/axes"]
 
     def called(self, p: np.ndarray, fewest: np.ndarray | int = 0) -> list[list[str]]:
         """Each row's descriptors that pass their thresholds or are among its `fewest` likeliest; likeliest first."""
         order, words = np.argsort(-p, axis=1), np.array(self.descriptors, object)
         passed = np.take_along_axis(p >= self.model.arrays["calibration/thresholds"], order, 1)
         passed |= np.arange(p.shape[1]) < np.reshape(fewest, (-1, 1))
-        return [words[ranked[kept]].tolist() for ranked, kept in zip(order, passed)]
-
-    def _perceived(self, matrices: dict[str, Matrix], prediction: Prediction, request: Request) -> Perceived:
-        rows = len(prediction.values)
-        if not self.perception:
-            return Perceived({}, rows)
-        inputs = Inputs.of([matrices[name] for name in blocks.FEATURES])
-        probabilities = prediction.values[:, self.perception_columns]
-        return Perceived(self.perception(inputs, probabilities, np.full(rows, request.dilution), request.rated), rows)
-
-    def table(
-        self,
-        prediction: Prediction,
-        reasons: list[str],
-        first: dict[str, Any],
-        details: dict[str, Any],
-        odorous: np.ndarray,
-    ) -> pa.Table:
-        """The output's columns. The prediction has a row for each empty reason; the others get blanks."""
-        p = prediction.values
-        order = np.argsort(-p, axis=1)
-        found = first | {"odors": pa.array(list(map(odors, self.called(p), odorous)))}
-        found |= details | {"spread": np.take_along_axis(prediction.spread, order[:, :5], 1).mean(1, float).round(3)}
-        probabilities = dict(zip((f"p_{name}" for name in self.descriptors), rounded_columns(p)))
-        table = scattered(pa.table(found | probabilities), reasons)
-        about = {"notice": self.notice.removeprefix("was "), "model_version": self.card.model_version}
-        about["perception_version"] = self.card.perception.version if self.card.perception else ""
-        for name, text in reversed(about.items()):
-            if text:
-                table = table.add_column(len(found), name, pa.array([text] * len(reasons)))
-        table = table.add_column(len(first), "reason", pa.array([reason or None for reason in reasons], pa.string()))
-        return table.add_column(len(first), "status", pa.array(["rejected" if each else "ok" for each in reasons]))
+        flat, ends = words[order[passed]].tolist(), passed.sum(1).cumsum().tolist()
+        return [flat[start:end] for start, end in pairwise([0, *ends])]
 
 
-def rounded_columns(values: np.ndarray) -> list[np.ndarray]:
-    return list(np.array(values.T, float, order="C").round(DECIMALS))
+def molecules_of(resolved: Sequence[Resolved], features: Sequence[str]) -> list[Any]:
+    """Each is parsed again, from its canonical SMILES, only if a feature varies with the order of the atoms."""
+    as_written = all(FEATURIZERS[name].in_any_order for name in features)
+    with rdBase.BlockLogs():
+        return [each.molecule if as_written and each.molecule else Chem.MolFromSmiles(each.smiles) for each in resolved]
 
 
-def scattered(table: pa.Table, reasons: list[str]) -> pa.Table:
-    if not any(reasons):
-        return table
-    rejected = np.array([bool(reason) for reason in reasons])
-    return table.take(pa.array(np.cumsum(~rejected) - 1, mask=rejected))
+def matrices_of(molecules: list[Any], features: Sequence[str]) -> dict[str, Matrix]:
+    with rdBase.BlockLogs():
+        return {name: FEATURIZERS[name].matrix(FEATURIZERS[name].compute(molecules)) for name in features}

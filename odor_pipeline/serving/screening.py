@@ -14,6 +14,7 @@ from odor_pipeline.names.molecule_column import MoleculeColumn, expected, molecu
 from odor_pipeline.parallel import batched, parallel_map
 from odor_pipeline.serving.perceived import Request
 from odor_pipeline.serving.predictor import Predictor
+from odor_pipeline.serving.tables import of_molecules
 from odor_pipeline.tables.read import as_written, from_frame, read_table
 from odor_pipeline.tables.table import Row, Table
 from odor_pipeline.tables.write import as_text
@@ -47,7 +48,10 @@ def open_molecules(molecules: Any, predictor: Predictor) -> Iterator[Table]:
 
 def screen(predictor: Predictor, table: Table, column: str | None, request: Request) -> Iterator[pa.Table]:
     """One row for each row of the table, in order: its own columns, then the prediction's."""
-    structures = molecule_column(table, predictor.directory, column)
+    return screen_rows(predictor, table, molecule_column(table, predictor.directory, column), request)
+
+
+def screen_rows(predictor: Predictor, table: Table, structures: MoleculeColumn, request: Request) -> Iterator[pa.Table]:
     schema = pa.schema([(name, table.types.get(name, pa.string())) for name in table.columns])
     small = len(table.sample(BATCH + 1)) <= BATCH
     task = partial(_screen_batch, predictor, schema, structures, request)
@@ -79,7 +83,7 @@ def profile(ours: dict[str, Any], descriptors: list[str], count: int = 8) -> lis
 def _screen_batch(
     predictor: Predictor, schema: pa.Schema, structures: MoleculeColumn, request: Request, rows: list[Row]
 ) -> pa.Table:
-    ours = predictor.molecules([structures.of(row) for row in rows], [row.problem for row in rows], request)
+    ours = of_molecules(predictor, [structures.of(row) for row in rows], [row.problem for row in rows], request)
     theirs = [
         pa.array(map(as_text, cells) if field.type == pa.string() else cells, field.type)
         for field, cells in zip(schema, zip(*(row.cells for row in rows)))

@@ -20,7 +20,12 @@ from odor_pipeline.perception.blocks import FEATURES
 from odor_pipeline.serving.card import Origin
 from odor_pipeline.serving.model_file import ModelFile
 from odor_pipeline.steps import blends, perception
-from odor_pipeline.steps.materials import dataset_key, materials_for, own_materials
+from odor_pipeline.steps.materials import (
+    dataset_key,
+    experiment_materials,
+    measured_asset,
+    own_materials,
+)
 from odor_pipeline.steps.state import ASSETS, POOLS, Place, State, pool_of
 from odor_pipeline.steps.step import Given, Plan, Step
 from odor_pipeline.targets import TARGETS
@@ -35,7 +40,7 @@ _TRAINS_BLENDS = Code.of(blends.train, FAMILIES=[], FEATURIZERS=FEATURES, INPUT_
 
 
 def _train_model(given: Given[ModelExperiment]) -> Artifact:
-    materials = own_materials(given) if given.config.files else materials_for(given, given.config.dataset)
+    materials = own_materials(given) if given.config.files else experiment_materials(given)
     trained, curves = training.train(given.key.partition, given.config, materials)
     target = TARGETS[trained.data.target]
     figures: Figures = {
@@ -52,7 +57,7 @@ def _train_model(given: Given[ModelExperiment]) -> Artifact:
 def _train_study(given: Given[Study]) -> Artifact:
     from odor_pipeline.experiments import study
 
-    answers = study.answer(given.key.partition, given.config, materials_for(given, given.config.dataset))
+    answers = study.answer(given.key.partition, given.config, experiment_materials(given))
     molecules = max((cohort.molecules for cohort in answers.cohorts), default=0)
     return Artifact(summary=Summary({"molecules": molecules}), blob=answers.to_bytes())
 
@@ -81,7 +86,8 @@ def _evaluate_study(given: Given[Study]) -> Artifact:
 
 def representations_of(experiment: ModelExperiment | Study) -> list[str]:
     if isinstance(experiment, ModelExperiment) and experiment.input == "structure":
-        return [*(name for name in experiment.features if not is_file(name)), "morgan"]  # for neighbours
+        named = [*experiment.features, *(experiment.teacher.features if experiment.teacher else [])]
+        return [*(name for name in named if not is_file(name)), "morgan"]  # for neighbours
     return list(experiment.features)
 
 
@@ -95,10 +101,13 @@ def inputs_of(experiment: Experiment) -> list[str]:
     if isinstance(experiment, ModelExperiment) and experiment.files:
         return list(dict.fromkeys(key.asset for key in _own_reads(experiment)))
     pool = pool_of(experiment)
-    inputs: list[str] = [experiment.dataset]
-    inputs += sorted({f"{pool}_{FEATURE_ASSETS[each]}" for each in representations_of(experiment)})
-    if experiment.measurement:
-        inputs.append("qcm_vectors" if experiment.measurement == "qcm" else f"{pool}_spectra")
+    if asset := measured_asset(experiment):
+        inputs = [asset, "curated_mordred"] if "mordred" in experiment.features else [asset]
+    else:
+        inputs = [experiment.dataset]
+        inputs += sorted({f"{pool}_{FEATURE_ASSETS[each]}" for each in representations_of(experiment)})
+        if experiment.measurement:
+            inputs.append("benchmark_spectra")
     if experiment.measurement == "receptors":
         inputs.append("raw_receptors")
     if isinstance(experiment, Study):
@@ -129,14 +138,16 @@ def training_plan(state: State, name: str) -> Plan:
     key, reads = Key(TRAINING, name), [Key(asset) for asset in inputs_of(experiment)]
     representations = representations_of(experiment)
     if isinstance(experiment, Study):
-        return Plan(key, _train_study, experiment, Code.of(_train_study, FEATURIZERS=representations), reads)
+        code = Code.of(_train_study, FEATURIZERS=representations, INPUT_KINDS=[], PRESETS=[])
+        return Plan(key, _train_study, experiment, code, reads)
     if experiment.files:
         if place not in ("own", "routine"):
             raise OdorError(f"{name} is served, and so cannot read {experiment.files[0]}; its data go in the inbox")
         reads = _own_reads(experiment)
+    members = [*experiment.members, *(experiment.teacher.members if experiment.teacher else [])]
     code = Code.of(
         _train_model,
-        FAMILIES=[member.family for member in experiment.members],
+        FAMILIES=[member.family for member in members],
         FEATURIZERS=representations,
         INPUT_KINDS=[experiment.input],
         PRESETS=[],  # the config has what the preset filled in

@@ -76,6 +76,7 @@ def train(given: Given[PerceptionExperiment]) -> Artifact:
         featurizers=INPUT_KINDS["structure"].signatures(FEATURES),
     )
     model["skeletons"] = as_array(sorted(set(problem.observations.skeleton)))
+    model["molecules"] = as_array(sorted(set(problem.observations.smiles)))
     return trained(model, unscored, estimates)
 
 

@@ -4,7 +4,7 @@ from odor_pipeline.errors import OdorError
 from odor_pipeline.home import Home
 from odor_pipeline.promotion.served_files import serves_real_data
 from odor_pipeline.sources.download import SOURCES, why_offline
-from odor_pipeline.steps import baselines, comparison, experiments, serving
+from odor_pipeline.steps import baselines, comparison, experiments, serving, student
 from odor_pipeline.steps.freshness import DATA_STEPS, stands
 from odor_pipeline.steps.state import State
 from odor_pipeline.steps.step import Step
@@ -12,7 +12,7 @@ from odor_pipeline.warehouse.store import Entry
 
 STEPS = DATA_STEPS | {
     each.name: each
-    for module in (experiments, baselines, comparison, serving)
+    for module in (experiments, baselines, comparison, serving, student)
     for each in vars(module).values()
     if isinstance(each, Step)
 }

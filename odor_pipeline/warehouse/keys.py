@@ -6,6 +6,7 @@ from typing import NamedTuple
 TRAINING, EVALUATION = "training", "evaluation"
 # Each file that an experiment names is a result of one of these, with its path as the partition.
 OWN_DATASETS, OWN_FEATURES = "own_datasets", "own_features"
+STUDENT = "fast_model"
 
 
 class Key(NamedTuple):

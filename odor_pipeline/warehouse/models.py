@@ -7,14 +7,14 @@ from odor_pipeline.experiments import differences
 from odor_pipeline.experiments.scoring import credits_for
 from odor_pipeline.experiments.training import Trained
 from odor_pipeline.models.inputs import prefixed
-from odor_pipeline.models.packing import unpack
+from odor_pipeline.models.packing import from_array, unpack
 from odor_pipeline.names.directory import Directory
 from odor_pipeline.names.own import with_own_names
 from odor_pipeline.options import read_options
-from odor_pipeline.serving.card import Card, Origin, PartCard
+from odor_pipeline.serving.card import Card, Origin, PartCard, StudentCard
 from odor_pipeline.serving.model_file import ModelFile
 from odor_pipeline.warehouse.decisions import PARTS, served_version
-from odor_pipeline.warehouse.keys import EVALUATION, TRAINING, Key
+from odor_pipeline.warehouse.keys import EVALUATION, STUDENT, TRAINING, Key
 from odor_pipeline.warehouse.store import Current, Entry, Warehouse
 
 
@@ -71,6 +71,12 @@ def parts_for(warehouse: Warehouse, card: Card) -> dict[str, PartCard]:
     return parts
 
 
+def student_version(warehouse: Warehouse, card: Card) -> str:
+    """Of the newest that learned from just these models, and agreed with them. Nothing if there is none."""
+    students = warehouse.entries("asset = ? AND (summary->>'teacher') = ?", STUDENT, card.as_teacher)
+    return next((each.version for each in reversed(students) if not each.summary.faults), "")
+
+
 def stored_model(warehouse: Warehouse, entry: Entry) -> ModelFile:
     """An evaluation's card and its training's arrays, with the versions and digests of all that they were made from."""
     if not is_model(entry):
@@ -98,6 +104,10 @@ def stored_model(warehouse: Warehouse, entry: Entry) -> ModelFile:
     model.card.parts = parts_for(warehouse, model.card)
     for kind, part in model.card.parts.items():
         model.arrays |= prefixed(unpack(warehouse.blob(part.training_version)), kind)
+    if version := student_version(warehouse, model.card):
+        arrays = unpack(warehouse.blob(version))
+        model.card.student = StudentCard.model_validate(from_array(arrays.pop("card")) | {"version": version})
+        model.arrays |= prefixed(arrays, "student")
     return model
 
 

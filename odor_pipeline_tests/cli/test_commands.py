@@ -123,6 +123,7 @@ def test_the_wheel_runs_from_any_folder(starter, tmp_path):
         [sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--target", site, wheel], check=True
     )
     shutil.copytree(starter.root / "experiments", tmp_path / "data" / "experiments")
+    shutil.copy(starter.home.settings, tmp_path / "data")
     env = starter.env | {"PYTHONPATH": str(site), "ODOR_HOME": ""}
 
     def run(*command):

@@ -11,7 +11,7 @@ import pytest
 import requests
 
 from odor_pipeline.defs.instance import open_instance
-from odor_pipeline_tests.support import ODOR, eventually, free_port, require
+from odor_pipeline_tests.support import ODOR, SKIPPED, eventually, free_port, require
 
 GRID = "{dataset: leffingwell, folds: 3, members: [{family: forest, trees: 3}], grid: {seed: [1, 2]}}"
 
@@ -98,7 +98,7 @@ def follow_an_inbox_file(real, site, page, instance):
     assert real.served() != first
     assert {run.run_id for run in instance.get_runs()} == {*before, run.run_id}
     statuses = stale_statuses(site)
-    skipped = dict.fromkeys(["benchmark_mordred", "spectrum_teacher"], "MISSING")
+    skipped = dict.fromkeys(SKIPPED, "MISSING")
     assert {name: status for name, status in statuses.items() if status != "FRESH"} == skipped
 
 

@@ -16,6 +16,12 @@ dataset: openpom
 split: stratified
 preset: thorough
 ---
+# The student behind `odor predict --fast`, with its teacher and analogues made inside each fold.
+name: predictor-fast-openpom
+dataset: openpom
+split: stratified
+preset: fast
+---
 name: predictor-leffingwell
 dataset: leffingwell
 split: published
