@@ -99,6 +99,7 @@ def trial(timer: Timer, folder: Path, size: int) -> None:
     predicted = pd.read_csv(table)
     labels = predicted.odors.fillna(predicted.filter(regex="^p_").idxmax(axis=1).str.removeprefix("p_"))
     predicted[["smiles"]].assign(odor=labels).to_csv(timer.home.inbox / "generated.csv", index=False)
+    shutil.copy(timer.home.inbox / "generated.csv", folder / "labels.csv")
     timer.odor("run", note="with the new molecules")
     timer.assets()
 
@@ -119,6 +120,8 @@ def trial(timer: Timer, folder: Path, size: int) -> None:
         ["predict", "--spectrum", spectra, "-o", table],
         ["predict", "--qcm", samples, "-o", table],
         ["predict", "-i", library, "--ratings", "-o", table],
+        ["predict", "-i", library, "--fast", "-o", table],
+        ["evaluate", folder / "labels.csv"],
         ["blend", EXAMPLES / "formula.csv"],
         ["find", "rose"],
         ["find", "rose", "--note", "base"],
@@ -133,6 +136,8 @@ def trial(timer: Timer, folder: Path, size: int) -> None:
         timer.odor(*arguments)
     timer.python("predict", library)
     timer.python("find", "rose")
+    timer.python("blend", EXAMPLES / "formula.csv")
+    timer.python("evaluate", folder / "labels.csv")
     timer.python("predict_spectrum", spectra)
     timer.python("predict_qcm", samples)
     timer.python("query", "FROM labels")

@@ -29,14 +29,21 @@ _ENDS = ["C", "C", "CO", "C=O", "C(C)=O", "C(=O)OCC", "CS", "C#N", "C(=O)O", "C1
 
 
 def generated_molecules(count: int, seed: int = 0) -> list[str]:
-    """Distinct, made-up structures of 8 to 20 heavy atoms. Their mean, about 16, is a little above an odorant's."""
+    """Distinct, made-up structures of 8 to 20 heavy atoms. Their mean, about 16, is a little above an odorant's.
+
+    As in a real library, their SMILES are not canonical.
+    """
     rng, found = random.Random(seed), {}
     with rdBase.BlockLogs():
         while len(found) < count:
             written = "".join([rng.choice(_STARTS), *rng.choices(_LINKS, k=rng.randint(2, 7)), rng.choice(_ENDS)])
             if (molecule := Chem.MolFromSmiles(written)) and 8 <= molecule.GetNumHeavyAtoms() <= 20:
-                found[Chem.MolToSmiles(molecule)] = None
-    return list(found)
+                found[Chem.MolToSmiles(molecule)] = written
+    return list(found.values())
+
+
+def write_library(molecules: list[str], path: Path) -> None:
+    path.write_text("\n".join(["smiles", *molecules]))
 
 
 def measure(*command: Any, **env: str) -> tuple[float, float]:
