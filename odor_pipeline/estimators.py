@@ -66,6 +66,7 @@ class OdorEmbeddings(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         self.predictor_ = open_model(self.model)
+        self.features_ = self.predictor_.features
         self.names_ = _embedding_names(len(self.predictor_.model.arrays["map/centre"]))
         if y is not None and set(_skeletons(_structures(X))) & self.predictor_.trained_on():
             warnings.warn("the model was trained on some of these molecules, so their scores flatter it", stacklevel=2)
@@ -73,8 +74,8 @@ class OdorEmbeddings(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        ensemble, features = self.predictor_.ensemble, self.predictor_.card.settings.features
-        return ensemble(Inputs.of(_matrices(features, _structures(X)))).embeddings
+        matrices = _matrices(self.features_, _structures(X))
+        return self.predictor_.predicted(dict(zip(self.features_, matrices))).embeddings
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         check_is_fitted(self)
