@@ -88,7 +88,7 @@ def stored_model(warehouse: Warehouse, entry: Entry) -> ModelFile:
             version=each.version, files=each.config.get("files", {})
         )
         for each in warehouse.ancestry(entry)
-        if each.config.get("chosen", True)
+        if each.config.get("reached", True)  # a source that was left out gave it nothing
     }
     if training_version(entry) != entry.version:  # a model of format 1 is one blob
         trained = unpack(warehouse.blob(training_version(entry)))

@@ -108,7 +108,7 @@ def test_a_refusal_ends_its_run_and_the_next_goes_on_without_the_file(odor, daem
 
 
 def test_the_schedule_launches_the_refresh_less_what_is_skipped(odor, daemon):
-    odor.write("settings.yaml", "skip: [curated_graphs]")
+    odor.write("settings.yaml", "skip: [curated_graphs, fast_model, served_fast]")
     with dg.build_schedule_context(daemon.instance, **daemon.given) as context:
         (request,) = automation.daily_refresh.evaluate_tick(context).run_requests
     stored = odor.one("SELECT count(*) FROM artifacts WHERE asset != 'served_model'")

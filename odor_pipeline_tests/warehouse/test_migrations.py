@@ -16,7 +16,7 @@ from odor_pipeline.input_kinds import INPUT_KINDS
 from odor_pipeline.serving.file_migrations import migrate
 from odor_pipeline.warehouse import migrations, schema
 from odor_pipeline.warehouse.store import Warehouse
-from odor_pipeline_tests.support import CASES, Odor
+from odor_pipeline_tests.support import CASES, STUDENT, Odor
 
 CHANGED = ["standings", "negatives", "record_negatives", "contradictions", "inbox_files", "names", "own_names"]
 CHANGED += ["observed_records", "observations", "estimates", "ingredient_records", "pair_records"]
@@ -76,7 +76,8 @@ def test_its_history_can_be_traced_compared_and_rolled_back(old):
 
 def test_it_refreshes_once_its_settings_use_the_new_names(old):
     assert "did you mean curated_groups" in old("run", ok=False).stderr
-    old.write("settings.yaml", "{experiments: [], skip: [curated_graphs, curated_hume, fasttext, curated_groups]}")
+    skipped = ["curated_graphs", "curated_hume", "fasttext", "curated_groups", *STUDENT]
+    old.write("settings.yaml", f"{{experiments: [], skip: {skipped}}}")
     old("run")
     old("prune")
     assert old.table("experiments").set_index("experiment").state["predictor-curated"] == "up to date"
