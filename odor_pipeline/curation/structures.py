@@ -100,7 +100,7 @@ def skeleton(key: str) -> str:
 def formula_of_forms(smiles: str) -> str | None:
     """The formula in its InChI, if it may have other forms of the same skeleton: tautomers, ions or isotopologues."""
     molecule = parsed(smiles)
-    if not molecule.HasSubstructMatch(_HAS_OTHER_FORMS):
+    if not has_other_forms(molecule):
         return None
     with rdBase.BlockLogs():
         return next(iter(Chem.MolToInchi(molecule).split("/")[1:]), None)
