@@ -110,10 +110,15 @@ class OdorPredictor(ClassifierMixin, TransformerMixin, BaseEstimator):
         if self.settings_.teacher:
             raise OdorError("preset: `fast` is for experiments; choose `default` or `thorough`")
         self.classes_, labels = _classes_and_labels(y)
-        inputs = self._inputs(X, fitting=True)
+        self.takes_numbers_ = _is_numbers(X)
+        if self.takes_numbers_:
+            inputs = self._numbers(X, fitting=True)
+            groups = np.arange(len(inputs))
+        else:
+            structures = _structures(X)
+            inputs, groups = self._featurized(structures), np.array(_skeletons(structures))
         if len(inputs) != len(labels):
             raise OdorError(f"X has {len(inputs):,} rows, and y has {len(labels):,}")
-        groups = np.arange(len(labels)) if _is_numbers(X) else np.array(_skeletons(_structures(X)))
         split = splits.Split(splits.stratified_groups(labels, groups, self.folds), [], list(range(self.folds)))
         problem = Problem(TARGETS["presence"], inputs, labels, split, self.settings_.members, self.seed)
         self.arrays_ = cross_validate(problem, label=None).model
@@ -146,16 +151,15 @@ class OdorPredictor(ClassifierMixin, TransformerMixin, BaseEstimator):
 
     def _predicted(self, X: Any) -> Prediction:
         check_is_fitted(self)
-        inputs = self._inputs(X, fitting=False)
+        inputs = self._numbers(X, fitting=False) if self.takes_numbers_ else self._featurized(_structures(X))
         return Ensemble(self.settings_.members, self.arrays_, TARGETS["presence"])(inputs)
 
-    def _inputs(self, X: Any, fitting: bool) -> Inputs:
-        if fitting:
-            self.takes_numbers_ = _is_numbers(X)
-        if self.takes_numbers_:
-            x = validate_data(self, X, reset=fitting, accept_sparse=True, dtype=np.float32, ensure_all_finite=False)
-            return Inputs.of([x.toarray() if sparse.issparse(x) else x])
-        return Inputs.of(_matrices(self.settings_.features, _structures(X)))
+    def _numbers(self, X: Any, fitting: bool) -> Inputs:
+        x = validate_data(self, X, reset=fitting, accept_sparse=True, dtype=np.float32, ensure_all_finite=False)
+        return Inputs.of([x.toarray() if sparse.issparse(x) else x])
+
+    def _featurized(self, structures: list[str]) -> Inputs:
+        return Inputs.of(_matrices(self.settings_.features, structures))
 
 
 def _representations(chosen: Sequence[str], offered: list[str]) -> list[str]:
