@@ -1,14 +1,17 @@
 """From text to a checked molecule."""
 
 import re
+from collections.abc import Callable, Sequence
 from hashlib import sha256
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 from rdkit import Chem, rdBase
 
 from odor_pipeline.curation.inchi import from_inchi
 from odor_pipeline.errors import OdorError
 from odor_pipeline.tables.cages import refuse_cage
+
+T = TypeVar("T")
 
 MAX_CHARACTERS = 4000
 MAX_HEAVY_ATOMS = 250
@@ -27,14 +30,34 @@ def parsed(smiles: str) -> Any:
         return Chem.MolFromSmiles(smiles)
 
 
+class Structure(NamedTuple):
+    smiles: str  # canonical and isomeric
+    molecule: Any  # its atoms are in the order in which they were written
+
+
 def canonical(written: str) -> str:
     """The canonical isomeric SMILES of a SMILES or an InChI."""
-    return read_structure(written)[0]
+    (found,) = read_structures([written])
+    if isinstance(found, OdorError):
+        raise found
+    return found.smiles
 
 
-def read_structure(written: str) -> tuple[str, Any]:
-    """That SMILES, and the molecule, whose atoms are in the order in which they were written."""
-    written = written.strip()
+def read_structures(written: Sequence[str]) -> list[Structure | OdorError]:
+    """Each one's structure, or why it has none. RDKit is faster when it parses them all, and then writes them all."""
+    with rdBase.BlockLogs():
+        molecules = [_or_error(_read, each.strip()) for each in written]
+        return [each if isinstance(each, OdorError) else _or_error(_checked, each) for each in molecules]
+
+
+def _or_error(step: Callable[[Any], T], given: Any) -> T | OdorError:
+    try:
+        return step(given)
+    except OdorError as error:
+        return error
+
+
+def _read(written: str) -> Any:
     if not written:
         raise OdorError("no structure given")
     if len(written) > MAX_CHARACTERS:
@@ -42,14 +65,19 @@ def read_structure(written: str) -> tuple[str, Any]:
     if not (written.isascii() and written.isprintable()):
         stray = next(character for character in written if not " " <= character <= "~")
         raise OdorError(f"holds the character U+{ord(stray):04X}, which no SMILES has")
-    with rdBase.BlockLogs():
-        molecule = from_inchi(written) if written.startswith("InChI=") else _from_smiles(written)
-    if molecule.GetNumHeavyAtoms() > MAX_HEAVY_ATOMS:
-        raise OdorError(f"{molecule.GetNumHeavyAtoms():,} heavy atoms, over the limit of {MAX_HEAVY_ATOMS}")
-    smiles = str(Chem.MolToSmiles(molecule))
-    if "*" in smiles or not molecule.GetNumHeavyAtoms():
+    if not written.startswith("InChI="):
+        return _from_smiles(written)
+    return _from_smiles(_checked(from_inchi(written)).smiles)
+
+
+def _checked(molecule: Any) -> Structure:
+    atoms = molecule.GetNumHeavyAtoms()
+    if atoms > MAX_HEAVY_ATOMS:
+        raise OdorError(f"{atoms:,} heavy atoms, over the limit of {MAX_HEAVY_ATOMS}")
+    smiles = Chem.MolToSmiles(molecule)
+    if "*" in smiles or not atoms:
         raise OdorError("has a wildcard atom" if "*" in smiles else "has no heavy atom")
-    return smiles, parsed(smiles) if written.startswith("InChI=") else molecule
+    return Structure(smiles, molecule)
 
 
 def _from_smiles(written: str) -> Any:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from odor_pipeline.curation.structures import is_structure, read_structure
+from odor_pipeline.curation.structures import Structure, is_structure, read_structures
 from odor_pipeline.errors import OdorError
 from odor_pipeline.models.inputs import scoped
 from odor_pipeline.models.packing import as_array, from_array
@@ -62,17 +62,18 @@ class Directory:
 
     def identify(self, written: str) -> Resolved:
         """For a SMILES, an InChI, a name or a CAS number."""
-        try:
-            smiles, molecule = read_structure(written)
-            return Resolved(smiles, molecule=molecule)
-        except OdorError as error:
-            refusal = str(error)
+        return self.resolved(written, read_structures([written])[0])
+
+    def resolved(self, written: str, read: Structure | OdorError) -> Resolved:
+        """The same, for text that has been read as a structure already."""
+        if isinstance(read, Structure):
+            return Resolved(read.smiles, molecule=read.molecule)
         entry = self._entry(written)
         is_vouched_for = entry and (TRADE in entry.sources or entry.sources.startswith("inbox/names/"))
         if spelling.names_a_natural(written) and not is_vouched_for:
             raise OdorError("an oil or an extract, which is a mixture and has no one structure; name its constituents")
         if not entry:
-            raise OdorError(self._why_unknown(written, refusal))
+            raise OdorError(self._why_unknown(written, str(read)))
         if len(entry.smiles) > 1:
             candidates = " and ".join(
                 f"{self.shown[each]} ({each})" if each in self.shown else each for each in entry.smiles

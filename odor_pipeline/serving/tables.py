@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from odor_pipeline.curation.structures import read_structures
 from odor_pipeline.errors import OdorError
 from odor_pipeline.models.ensemble import Prediction
 from odor_pipeline.names.directory import Resolved
@@ -24,10 +25,10 @@ def identified(
     One with a problem is rejected unread. With every row rejected, a stand-in gives the columns their types.
     """
     resolved, reasons = [], list(problems)
-    for row, each in enumerate(written):
+    rows = [row for row, problem in enumerate(problems) if not problem]
+    for row, read in zip(rows, read_structures([written[row] for row in rows])):
         try:
-            if not reasons[row]:
-                resolved.append(predictor.directory.identify(each))
+            resolved.append(predictor.directory.resolved(written[row], read))
         except OdorError as error:
             reasons[row] = str(error)
     return resolved or [Resolved("C")], reasons
