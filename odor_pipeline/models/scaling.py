@@ -75,14 +75,16 @@ class Tabulated:
 
     def __call__(self, inputs: Inputs) -> Iterator[np.ndarray]:
         """What `dense` gives with each scaler."""
-        missing = np.isnan(inputs.dense)
-        x = np.where(missing, 0, inputs.dense).clip(self.grid[:, 0], self.grid[:, -1])
-        below = [knots.searchsorted(column, "right") for knots, column in zip(self.knots, x.T.copy())]
-        cells = np.ascontiguousarray(np.transpose(below)) + (self.grid.shape[1] * np.arange(len(self.grid)) - 1)
+        x = inputs.dense.T.copy()  # a descriptor at a time, so that its part of each table stays in cache
+        missing = np.flatnonzero(np.isnan(x))
+        x.flat[missing] = 0
+        x.clip(self.grid[:, :1], self.grid[:, -1:], out=x)
+        cells = np.array([knots.searchsorted(column, "right") for knots, column in zip(self.knots, x)])
+        cells += self.grid.shape[1] * np.arange(len(self.grid))[:, None] - 1
         beyond = x - self.grid.take(cells)
         for columns, levels, slopes in self.tables:
-            scaled = slopes.take(cells)
+            scaled = slopes.take(cells, mode="wrap")  # which is faster than checking each position
             scaled *= beyond
-            scaled += levels.take(cells)
-            scaled[missing] = 0
-            yield scaled.take(columns, axis=1)
+            scaled += levels.take(cells, mode="wrap")
+            scaled.flat[missing] = 0
+            yield scaled[columns].T

@@ -30,12 +30,13 @@ def leaves(arrays: Arrays, x: np.ndarray) -> np.ndarray:
     node, walking = leaf.copy(), np.arange(len(leaf))
     offset = np.repeat(np.arange(len(x)) * x.shape[1], len(roots))
     while len(node):
-        for _ in range(6):
-            right = x.take(offset + arrays["feature"].take(node)) > arrays["threshold"].take(node)
-            node = children.take(2 * node + right)
+        for _ in range(5):
+            cell = offset + arrays["feature"].take(node, mode="wrap")  # which is faster than checking each position
+            is_right = x.take(cell, mode="wrap") > arrays["threshold"].take(node, mode="wrap")
+            node = children.take(2 * node + is_right, mode="wrap")
         leaf[walking] = node
-        inner = np.flatnonzero(children.take(2 * node) != node)
-        node, walking, offset = node[inner], walking[inner], offset[inner]
+        inner = np.flatnonzero(children.take(2 * node, mode="wrap") != node)
+        node, walking, offset = node.take(inner), walking.take(inner), offset.take(inner)
     return leaf
 
 
