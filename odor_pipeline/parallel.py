@@ -24,6 +24,9 @@ R = TypeVar("R")
 # A pool: how to submit an item, how to wait for its result, and how many workers there are.
 Pool = tuple[Callable[[Any], Any], Callable[[Any], Any], int]
 
+# For workers on Linux: huge pages, and a longer list of freed blocks for RDKit's many small ones.
+_MALLOC = "glibc.malloc.hugetlb=1:glibc.malloc.tcache_count=4096"
+
 _one_task_a_process = threading.RLock()  # torch's seed is global, and Dask workers may run several threads
 _task: Callable[[Any], Any]
 
@@ -102,9 +105,8 @@ def _processes(function: Callable[[Any], Any]) -> Iterator[Pool]:
     # As bytes, which a worker takes at once. Otherwise the next would start only after this one's imports.
     arguments = cloudpickle.dumps(function), os.getpid()
     single = ["ODOR_JOBS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"]
-    pool = loky.ProcessPoolExecutor(
-        cores(), initializer=_start_worker, initargs=arguments, env=dict.fromkeys(single, "1")
-    )
+    env = dict.fromkeys(single, "1") | {"GLIBC_TUNABLES": os.environ.get("GLIBC_TUNABLES", _MALLOC)}
+    pool = loky.ProcessPoolExecutor(cores(), initializer=_start_worker, initargs=arguments, env=env)
     try:
         yield partial(pool.submit, _work), lambda future: future.result(), cores()
     except loky.BrokenProcessPool as error:
