@@ -51,12 +51,6 @@ def blended(calibration: Arrays, outputs: np.ndarray) -> np.ndarray:
     return calibration["slope"] * blend + calibration["intercept"]
 
 
-def in_tiles(inputs: Inputs) -> Inputs:
-    """BLAS rounds the rows left over from its tiles differently. Whole tiles give a row one result in any batch."""
-    rows = len(inputs)
-    return inputs[np.arange(rows + -rows % 32) % rows] if rows % 32 else inputs
-
-
 class Prediction(NamedTuple):
     values: np.ndarray  # (rows, columns); for descriptors, probabilities
     spread: np.ndarray  # the same shape: the standard deviation between the fits' values
@@ -86,7 +80,7 @@ class Ensemble:
                     self.scalers[fit] = scoped(fits, f"{number}/scaler")
 
     def __call__(self, inputs: Inputs) -> Prediction:
-        rows, padded = len(inputs), in_tiles(inputs)
+        rows, padded = len(inputs), inputs.padded()
         scaled = self._scaled(padded)
         results = [[fit(replace(padded, scaled=scaled.get(fit))) for fit in member] for member in self.fits]
         outputs = [np.stack([output[:rows] for output, _ in member]) for member in results]

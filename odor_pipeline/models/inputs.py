@@ -42,6 +42,15 @@ class Inputs:
     def __getitem__(self, rows: np.ndarray) -> "Inputs":
         return Inputs(self.dense[rows], self.counts[rows], None if self.graphs is None else self.graphs[rows])
 
+    def padded(self) -> "Inputs":
+        rows = padded_rows(len(self))
+        return self if len(rows) == len(self) else self[rows]
+
+
+def padded_rows(count: int) -> np.ndarray:
+    """BLAS rounds the rows left over from its tiles differently. Whole tiles give a row one result in any batch."""
+    return np.arange(count + -count % 32) % count
+
 
 def scoped(arrays: Arrays, prefix: str) -> Arrays:
     """The arrays whose names begin with `prefix/`, without it."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from odor_pipeline.models import trees
-from odor_pipeline.models.inputs import Inputs, scoped
+from odor_pipeline.models.inputs import Inputs, padded_rows, scoped
 from odor_pipeline.models.target import Arrays
 from odor_pipeline.perception.blocks import Blocks, blocks_of
 from odor_pipeline.perception.process import LOG_DILUTIONS, Curves, Process
@@ -22,7 +22,7 @@ from odor_pipeline.quantities import (
     Quantity,
 )
 
-TILE = 128  # molecules at a time, so that the kernels stay in cache
+TILE = 512  # molecules at a time, so that the kernels stay in cache
 # The rest is the other learner's.
 TREES_SHARE = {VAPOR_PRESSURE: 0.3, THRESHOLD_WATER: 0.4, THRESHOLD_AIR: 0.4, ODOROUS: 0.7, INTENSITY: 1 / 3}
 ROOT_OFFSET = 0.02  # of the scale
@@ -86,9 +86,9 @@ class Perception:
         """At each tenfold step over the range of these dilutions."""
         places = np.interp(np.log10(dilutions), LOG_DILUTIONS, np.arange(len(LOG_DILUTIONS)))
         steps = np.arange(int(places.min()), int(np.ceil(places.max())) + 1)
-        rows = np.arange(len(inputs) + -len(inputs) % TILE) % len(inputs)
-        embedding = scoped(self.arrays, "blocks")
-        tiles = (blocks_of(embedding, inputs[tile], probabilities[tile]) for tile in rows.reshape(-1, TILE))
+        rows, embedding = padded_rows(len(inputs)), scoped(self.arrays, "blocks")
+        tiled = np.split(rows, range(TILE, len(rows), TILE))
+        tiles = (blocks_of(embedding, inputs[tile], probabilities[tile]) for tile in tiled)
         found = [self._tile(blocks, steps, rated) for blocks in tiles]
         joined = {name: np.concatenate([each[name] for each in found], axis=1)[:, : len(inputs)] for name in found[0]}
         return Responses(LOG_DILUTIONS[steps], joined)

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from odor_pipeline.models.ensemble import Ensemble, Prediction, in_tiles
+from odor_pipeline.models.ensemble import Ensemble, Prediction
 from odor_pipeline.models.inputs import Inputs, scoped
 from odor_pipeline.models.target import Arrays
 from odor_pipeline.perception.model import Responses
@@ -27,7 +27,7 @@ class Student:
         if request.ratings not in self._figures:
             self._figures[request.ratings] = Figures(scoped(self.arrays, "figures"), request.ratings)
         rows, said = len(inputs), self.words(inputs)
-        figures = {name: each[:, :rows] for name, each in self._figures[request.ratings](in_tiles(inputs)).items()}
+        figures = {name: each[:, :rows] for name, each in self._figures[request.ratings](inputs.padded()).items()}
         spread, place = figures.pop(SPREAD)[0, :, 0].clip(0), figures.pop(PLACE)[0, :, 0]
         estimates = Responses(LOG_DILUTIONS, figures).at(np.arange(rows), np.full(rows, request.dilution))
         prediction = Prediction(said.values, np.broadcast_to(spread, said.values.shape), said.embeddings)
