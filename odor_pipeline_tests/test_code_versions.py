@@ -84,4 +84,4 @@ def test_a_new_release_of_a_library_changes_what_uses_it(watched, monkeypatch):
     monkeypatch.setattr(reach, "_release", lambda library: "newer" if library == "molhume" else release(library))
     package = Package(ROOT / "odor_pipeline")
     changed = {name for name, code in watched.items() if version_of(code, package) != before[name]}
-    assert changed == {"cached hume", "curated_hume", "benchmark_hume", *FROM_STRUCTURES}
+    assert changed == {"cached hume", "cached hume_quick", "curated_hume", "benchmark_hume", *FROM_STRUCTURES}

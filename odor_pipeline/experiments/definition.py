@@ -13,11 +13,17 @@ BENCHMARK_SOURCES = {"gslf": ["goodscents", "leffingwell"], "openpom": ["openpom
 BENCHMARKS = tuple(BENCHMARK_SOURCES)
 MIN_MOLECULES = 40  # with labels, that a model or a ranking of representations needs
 
+HUME = ["hume", "hume_quick"]
 FINGERPRINTS = ["morgan", "atom_pairs", "stereo", "ecfp6_bits", "ecfp6_counts", "path_bits"]
 # Each representation, and how the name of the asset that computes it ends.
-FEATURE_ASSETS = {"mordred": "mordred", "hume": "hume", **dict.fromkeys(FINGERPRINTS, "fps"), "graph": "graphs"}
+FEATURE_ASSETS = {
+    "mordred": "mordred",
+    **dict.fromkeys(HUME, "hume"),
+    **dict.fromkeys(FINGERPRINTS, "fps"),
+    "graph": "graphs",
+}
 
-_DEFAULT = {"features": ["hume", "morgan", "atom_pairs"], "members": [Mlp(), Forest()]}
+_DEFAULT = {"features": ["hume_quick", "morgan", "atom_pairs"], "members": [Mlp(), Forest()]}
 PRESETS: dict[str, dict[str, Any]] = {
     "default": _DEFAULT,
     "fast": {"features": student.FEATURES, "members": [student.WORDS], "teacher": _DEFAULT},
@@ -65,7 +71,7 @@ class ModelExperiment(ModelSettings):
     def _consistent(self) -> Self:
         families, structure = {member.family for member in self.members}, self.input == "structure"
         computed = [name for name in self.features if not is_file(name)]
-        dense = bool({"hume", "mordred"} & set(computed)) or computed != self.features
+        dense = bool({*HUME, "mordred"} & set(computed)) or computed != self.features
         sparse = "fps" in map(FEATURE_ASSETS.get, self.features)
         graphs = [member for member in self.members if isinstance(member, Graph)]
         self._check_files()

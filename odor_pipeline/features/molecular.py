@@ -21,6 +21,8 @@ Vectors = Sequence[np.ndarray]
 # Four of Mordred's modules walk every path, which in a cage takes minutes or for ever. Mordred gives up by the clock;
 # leaving them empty past this many rings in one fused system gives the same values on every run.
 MAX_FUSED_RINGS = 12
+# Of mol-hume: indices of a graph's topology, which are a fifth of its columns and over a third of its time.
+SLOW_FAMILIES = ["spectral", "infocontent", "chi", "misc"]
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ class Featurizer:
 
 
 def featurize(name: str, smiles: list[str]) -> Vectors:
-    """Vectors for canonical SMILES. Canonical matters: one of mol-hume's columns varies with the order of atoms."""
+    """Vectors for canonical SMILES. Canonical matters: some of mol-hume's columns vary with the order of atoms."""
     with rdBase.BlockLogs():
         return FEATURIZERS[name].compute([Chem.MolFromSmiles(each) for each in smiles])
 
@@ -89,21 +91,35 @@ def _mordred(molecules: list[Any]) -> Vectors:
     return vectors
 
 
-def hume(column_set: str) -> Featurizer:
-    def compute(molecules: list[Any]) -> Vectors:
-        import molhume
+@cache
+def _hume_names() -> list[str]:
+    import molhume
 
-        with warnings.catch_warnings(action="ignore"):  # it warns of the columns that it leaves as NaN
-            return list(
-                molhume.featurize(molecules, columns=column_set, standardize="none", threads=1, fingerprint=False)
-            )
+    return list(molhume.feature_names(columns="default-v2", fingerprint=False))
 
-    def names() -> list[str]:
-        import molhume
 
-        return list(molhume.feature_names(columns=column_set, fingerprint=False))
+@cache
+def _quick_hume_names() -> list[str]:
+    import molhume
 
-    return Featurizer(compute, names, "dense")
+    slow = {name for family in SLOW_FAMILIES for name in molhume.ALL_COLUMNS[slice(*molhume.FAMILY_OFFSETS[family])]}
+    return [name for name in _hume_names() if name not in slow and not name.startswith("EState_VSA")]
+
+
+def _hume(molecules: list[Any], columns: Callable[[], list[str]] = _hume_names) -> Vectors:
+    import molhume
+
+    with warnings.catch_warnings(action="ignore"):  # it warns of the columns that it leaves as NaN
+        return list(molhume.featurize(molecules, columns=columns(), standardize="none", threads=1, fingerprint=False))
+
+
+def _quick_hume(molecules: list[Any]) -> Vectors:
+    """The order of the atoms changes the last bits of some sums, which rounding hides. It can also move an atom
+    between the bins of the EState_VSA columns, which is why those are left out.
+    """
+    with np.errstate(over="ignore"):
+        single = np.array(_hume(molecules, _quick_hume_names), np.float32)  # or a decimal tie could fall either way
+    return list(single.astype(float).round(6))
 
 
 def _fingerprint(generator: Callable[..., Any], size: int, counts: bool = True, stereo: bool = False) -> Featurizer:
@@ -130,7 +146,8 @@ def _fingerprint(generator: Callable[..., Any], size: int, counts: bool = True, 
 
 FEATURIZERS = {
     "mordred": Featurizer(_mordred, _mordred_names, "dense", batch=50),
-    "hume": hume("default-v2"),
+    "hume": Featurizer(_hume, _hume_names, "dense"),
+    "hume_quick": Featurizer(_quick_hume, _quick_hume_names, "dense", in_any_order=True),
     "morgan": _fingerprint(partial(generators.GetMorganGenerator, radius=2), 2048),
     "atom_pairs": _fingerprint(generators.GetAtomPairGenerator, 2048),
     "stereo": _fingerprint(partial(generators.GetMorganGenerator, radius=2), 2048, stereo=True),

@@ -10,7 +10,7 @@ from odor_pipeline.models.inputs import Inputs, prefixed
 from odor_pipeline.models.target import Arrays
 from odor_pipeline.quantities import NAMESAKES, RATED_WORDS
 
-FEATURES = ["hume", "morgan"]
+FEATURES = ["hume_quick", "morgan"]
 SHAPE_COMPONENTS, WORD_COMPONENTS = 128, 48
 LEAST_SPREAD = 1e-6  # of a descriptor that is not constant
 FURTHEST = 5  # standard deviations; a descriptor beyond them would carry a linear model away

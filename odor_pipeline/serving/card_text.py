@@ -74,7 +74,7 @@ def _limits(settings: ModelSettings) -> list[str]:
         return ["It was validated on pure compounds only. How well it does on mixtures is unknown."]
     if "stereo" in settings.features:
         stereo = "Stereoisomers get different predictions, but the data have few pairs to learn the difference from."
-    elif {"graph", "hume"} & set(settings.features):
+    elif {"graph", "hume", "hume_quick"} & set(settings.features):
         stereo = "It cannot usefully tell stereoisomers apart: only a few of its inputs differ between them."
     else:
         stereo = "It cannot tell stereoisomers apart."

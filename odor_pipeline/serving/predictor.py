@@ -17,7 +17,6 @@ from odor_pipeline.models.ensemble import Ensemble, Prediction
 from odor_pipeline.models.inputs import Inputs, Matrix, scoped, unpacked
 from odor_pipeline.models.packing import from_array
 from odor_pipeline.names.directory import Directory, Resolved
-from odor_pipeline.perception import blocks
 from odor_pipeline.perception.model import Perception
 from odor_pipeline.serving.card import STARTER_NOTICE
 from odor_pipeline.serving.model_file import ModelFile
@@ -58,7 +57,11 @@ class Predictor:
         """The representations that a structure model, its neighbours and its perception part read."""
         if own := [name for name in self.card.settings.features if name not in FEATURIZERS]:
             raise OdorError(f"this model needs the features in {own[0]}, and so cannot predict from a structure alone")
-        return sorted({*self.card.settings.features, "morgan", *(blocks.FEATURES if self.card.perception else [])})
+        return sorted({*self.card.settings.features, "morgan", *self._perception_features})
+
+    @property
+    def _perception_features(self) -> list[str]:
+        return list(self.card.perception.featurizers) if self.card.perception else []
 
     def _check_features(self, trained_on: dict[str, Signature]) -> None:
         computed = self.kind.signatures(list(trained_on))
@@ -138,7 +141,8 @@ class Predictor:
         return self.ensemble(Inputs.of([matrices[name] for name in self.card.settings.features]))
 
     def perception_inputs(self, matrices: dict[str, Matrix], prediction: Prediction) -> tuple[Inputs, np.ndarray]:
-        return Inputs.of([matrices[name] for name in blocks.FEATURES]), prediction.values[:, self.perception_columns]
+        inputs = Inputs.of([matrices[name] for name in self._perception_features])
+        return inputs, prediction.values[:, self.perception_columns]
 
     def place(self, prediction: Prediction) -> np.ndarray:
         """On the odor map."""

@@ -11,7 +11,6 @@ from odor_pipeline.features.molecular import matrix_of
 from odor_pipeline.models.ensemble import Ensemble
 from odor_pipeline.models.inputs import Inputs
 from odor_pipeline.models.packing import unpack
-from odor_pipeline.perception.blocks import FEATURES
 from odor_pipeline.sources import rated_blends
 from odor_pipeline.sources.download import SOURCES, fetch
 from odor_pipeline.steps import perception
@@ -72,11 +71,11 @@ def train(given: Given[BlendExperiment]) -> Artifact:
     (settings, structure), beneath = perception.structure_model(given), Key(TRAINING, JUDGED["perception"])
     arrays = unpack(given.blob(beneath))
     card = perception.card_in(arrays)
-    matrices = {name: matrix_of(name, smiles) for name in {*settings.features, *FEATURES}}
+    matrices = {name: matrix_of(name, smiles) for name in {*settings.features, *card.featurizers}}
     ensemble = Ensemble(settings.members, structure.model, TARGETS[structure.data.target])
     probabilities = ensemble(Inputs.of([matrices[name] for name in settings.features])).values
     words = probabilities[:, [structure.data.descriptors.index(word) for word in card.words]]
-    inputs = Inputs.of([matrices[name] for name in FEATURES])
+    inputs = Inputs.of([matrices[name] for name in card.featurizers])
 
     problem = experiment.Problem(given.config, data, inputs, words, arrays)
     of_ratings = PerceptionExperiment.model_validate(perception.config_of(given, beneath))

@@ -8,7 +8,7 @@ import pandas as pd
 
 from odor_pipeline.curation.dataset import Dataset
 from odor_pipeline.curation.structures import skeleton
-from odor_pipeline.experiments.definition import FINGERPRINTS
+from odor_pipeline.experiments.definition import FINGERPRINTS, HUME
 from odor_pipeline.features import measurements
 from odor_pipeline.features.molecular import FEATURIZERS, Vectors, featurize
 from odor_pipeline.parallel import batched, parallel_map
@@ -57,9 +57,9 @@ def _featurized(given: Given[NoConfig], names: Sequence[str]) -> Artifact:
     return Artifact({"feature_sets": table, "featurized": pd.DataFrame({"smiles": smiles})}, Summary(figures))
 
 
-@step("featurized", FEATURIZERS=["hume"])
+@step("featurized", FEATURIZERS=HUME)
 def curated_hume(given: Given[NoConfig]) -> Artifact:
-    return _featurized(given, ["hume"])
+    return _featurized(given, HUME)
 
 
 @step("featurized", FEATURIZERS=FINGERPRINTS)
@@ -77,9 +77,9 @@ def curated_mordred(given: Given[NoConfig]) -> Artifact:
     return _featurized(given, ["mordred"])
 
 
-@step("featurized", published=True, FEATURIZERS=["hume"])
+@step("featurized", published=True, FEATURIZERS=HUME)
 def benchmark_hume(given: Given[NoConfig]) -> Artifact:
-    return _featurized(given, ["hume"])
+    return _featurized(given, HUME)
 
 
 @step("featurized", published=True, FEATURIZERS=FINGERPRINTS)

@@ -65,7 +65,7 @@ def parts_for(warehouse: Warehouse, card: Card) -> dict[str, PartCard]:
         part = part_card(warehouse, version) if version else None
         if not part or not set(part.words) <= set(card.descriptors) or sources_left_out(warehouse, version):
             break
-        if any(part.words != beneath.words for beneath in parts.values()):
+        if any((part.words, part.featurizers) != (beneath.words, beneath.featurizers) for beneath in parts.values()):
             break
         parts[kind] = part
     return parts

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from rdkit import Chem
 from rdkit.Chem import rdFingerprintGenerator
@@ -34,6 +35,12 @@ def test_hume_equals_the_library():
 
     expected = molhume.featurize(SMILES, standardize="none", fingerprint=False)
     np.testing.assert_array_equal(featurize("hume", SMILES), expected)
+
+
+def test_quick_hume_is_some_of_hume():
+    whole, quick = (pd.DataFrame(matrix(name), columns=FEATURIZERS[name].names()) for name in ("hume", "hume_quick"))
+    assert quick.shape == (3, 493)
+    np.testing.assert_allclose(quick, whole[quick.columns], rtol=1e-6, atol=1e-6)
 
 
 def test_morgan_equals_the_library():
