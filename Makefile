@@ -1,4 +1,4 @@
-PYTHON ?= $(shell command -v python3.11 || command -v python3.12 || command -v python3.13 || echo python3)
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 
 ifneq ($(wildcard ../shared/data),)
@@ -23,9 +23,7 @@ lint: install
 install: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit(None if (3, 11) <= sys.version_info < (3, 14) else \
-	  "odor-pipeline needs Python 3.11 to 3.13, not %d.%d: gensim has no build for 3.14. Try `make PYTHON=python3.13`." \
-	  % sys.version_info[:2])'
+	@command -v $(PYTHON) >/dev/null || { echo "odor-pipeline needs $(PYTHON); name yours with make PYTHON=..."; exit 1; }
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	touch $@

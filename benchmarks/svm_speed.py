@@ -22,7 +22,7 @@ class OneClass(ClassifierMixin, BaseEstimator):
     def __init__(self, nu: float = 0.5) -> None:
         self.nu = nu
 
-    def fit(self, x: np.ndarray, y: np.ndarray) -> "OneClass":
+    def fit(self, x: np.ndarray, y: np.ndarray) -> OneClass:
         self.classes_, self.majority_ = np.unique(y), y.mean() > 0.5
         self.svm_ = OneClassSVM(nu=self.nu, gamma=1 / x.var(0).sum()).fit(x[y == self.majority_])
         return self

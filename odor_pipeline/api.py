@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def predict(
-    molecules: "str | Mol | Path | Iterable[str | Mol] | pd.DataFrame",
+    molecules: str | Mol | Path | Iterable[str | Mol] | pd.DataFrame,
     *,
     column: str | None = None,
     model: str | Path | None = None,
@@ -21,7 +21,7 @@ def predict(
     dilution: float = USUAL_DILUTION,
     ratings: bool = False,
     fast: bool = False,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Predict from a SMILES, InChI, name, CAS number or RDKit molecule, a list of them, a DataFrame, or a file.
 
     `model` is a file from `odor export`, an experiment or a version; the served model by default. `dilution` is the
@@ -46,15 +46,15 @@ def predict(
 
 
 def blend(
-    formula: "str | Path | Mapping[str, float] | Iterable[str | Mol] | pd.DataFrame",
+    formula: str | Path | Mapping[str, float] | Iterable[str | Mol] | pd.DataFrame,
     *,
     dilution: float = USUAL_DILUTION,
     ingredients: bool = False,
-    against: "str | Path | Mapping[str, float] | Iterable[str | Mol] | pd.DataFrame | None" = None,
+    against: str | Path | Mapping[str, float] | Iterable[str | Mol] | pd.DataFrame | None = None,
     spectra: str | Path | None = None,
     column: str | None = None,
     model: str | Path | None = None,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Predict how blends smell, from a file, a DataFrame, a mapping to parts, or a list of equally intense molecules.
 
     There is a row for each blend; with `ingredients`, for each ingredient; or with `against`, for each pair.
@@ -71,7 +71,7 @@ def find(
     descriptors: str | Sequence[str],
     *,
     without: str | Sequence[str] = (),
-    library: "str | Path | Iterable[str | Mol] | pd.DataFrame | None" = None,
+    library: str | Path | Iterable[str | Mol] | pd.DataFrame | None = None,
     column: str | None = None,
     top: int = 20,
     model: str | Path | None = None,
@@ -81,7 +81,7 @@ def find(
     dilution: float = USUAL_DILUTION,
     ratings: bool = False,
     exhaustive: bool = False,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Rank the known molecules, or a library, by the chance of having all the descriptors and none of `without`.
 
     `note`, `strength` and `pleasantness` keep only those whose `character`, at the dilution, has one of these words.
@@ -97,14 +97,14 @@ def find(
 
 
 def evaluate(
-    data: "str | Path | pd.DataFrame",
+    data: str | Path | pd.DataFrame,
     *,
     model: str | Path | None = None,
     by_descriptor: bool = False,
     holds: str | None = None,
     dilution: float = USUAL_DILUTION,
     column: str | None = None,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Score a model on a table of labels or ratings, apart for the skeletons that it has and has not been trained on.
 
     `holds` is `labels` or `ratings`, for a table that has both. `dilution` is for ratings with no column of it.
@@ -118,7 +118,7 @@ def _listed(words: str | Sequence[str]) -> Sequence[str]:
     return [words] if isinstance(words, str) else words
 
 
-def predict_spectrum(path: str | Path, *, model: str | Path | None = None) -> "pd.DataFrame":
+def predict_spectrum(path: str | Path, *, model: str | Path | None = None) -> pd.DataFrame:
     """Predict from the 70 eV electron-ionisation spectra in a file. Validated on pure compounds only."""
     from odor_pipeline.model_choice import predict_measured
 
@@ -126,7 +126,7 @@ def predict_spectrum(path: str | Path, *, model: str | Path | None = None) -> "p
     return predicted.to_pandas()
 
 
-def predict_qcm(path: str | Path, *, model: str | Path | None = None) -> "pd.DataFrame":
+def predict_qcm(path: str | Path, *, model: str | Path | None = None) -> pd.DataFrame:
     """Predict from the QCM traces or vectors in a file, with the model of the instrument that measured them."""
     from odor_pipeline.model_choice import predict_measured
 
@@ -134,7 +134,7 @@ def predict_qcm(path: str | Path, *, model: str | Path | None = None) -> "pd.Dat
     return predicted.to_pandas()
 
 
-def query(sql: str) -> "pd.DataFrame":
+def query(sql: str) -> pd.DataFrame:
     """Query a snapshot of the warehouse, so that however long it takes, no refresh waits for it."""
     from odor_pipeline.warehouse.sql import query as answer
 

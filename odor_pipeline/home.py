@@ -14,7 +14,7 @@ class Home:
     root: Path
 
     @classmethod
-    def current(cls) -> "Home":
+    def current(cls) -> Home:
         return cls(Path(os.environ.get("ODOR_HOME") or "data").expanduser().resolve())
 
     @property

@@ -12,14 +12,11 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any
 
 from threadpoolctl import threadpool_limits
 
 from odor_pipeline.errors import OdorError
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 # A pool: how to submit an item, how to wait for its result, and how many workers there are.
 Pool = tuple[Callable[[Any], Any], Callable[[Any], Any], int]
@@ -31,7 +28,7 @@ _one_task_a_process = threading.RLock()  # torch's seed is global, and Dask work
 _task: Callable[[Any], Any]
 
 
-def parallel_map(
+def parallel_map[T, R](
     function: Callable[[T], R], items: Iterable[T], local: bool = False, one_process: bool = False
 ) -> Iterator[R]:
     """Apply `function` to each item, reading ahead only as far as keeps the workers busy.
@@ -60,7 +57,7 @@ def parallel_map(
             yield result(pending.popleft())
 
 
-def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
+def batched[T](items: Iterable[T], size: int) -> Iterator[list[T]]:
     items = iter(items)
     while batch := list(islice(items, size)):
         yield batch
@@ -75,7 +72,7 @@ def cores() -> int:
     return int(jobs)
 
 
-def _call(function: Callable[[T], R], item: T) -> R:
+def _call[T, R](function: Callable[[T], R], item: T) -> R:
     with _one_task_a_process, threadpool_limits(1):
         return function(item)
 

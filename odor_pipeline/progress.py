@@ -4,13 +4,10 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
 
 from rich.console import Console
 
 from odor_pipeline.errors import printable
-
-T = TypeVar("T")
 
 LOG_SECONDS = 10  # between lines of progress in a run's log
 
@@ -32,7 +29,7 @@ def logging_to(log: Callable[[str], None]) -> Iterator[None]:
         _log.reset(token)
 
 
-def track(items: Iterable[T], label: str, total: int) -> Iterator[T]:
+def track[T](items: Iterable[T], label: str, total: int) -> Iterator[T]:
     """Yield the items under a progress bar, which a log file gets once, when it is full."""
     from rich import progress
 

@@ -27,13 +27,13 @@ class Molecules:
     responses: Responses
 
     @classmethod
-    def of(cls, perception: Perception, inputs: Inputs, words: np.ndarray) -> "Molecules":
+    def of(cls, perception: Perception, inputs: Inputs, words: np.ndarray) -> Molecules:
         blocks = blocks_of(scoped(perception.arrays, "blocks"), inputs, words)
         responses = perception.responses(inputs, words, np.array([NEGLIGIBLE, 1]), RATED)
         return cls(words, blocks.fragments, blocks.additive, responses)
 
     @classmethod
-    def joined(cls, parts: Sequence["Molecules"]) -> "Molecules":
+    def joined(cls, parts: Sequence[Molecules]) -> Molecules:
         first = parts[0].responses
         estimates = {name: np.hstack([part.responses.estimates[name] for part in parts]) for name in first.estimates}
         return cls(
@@ -54,7 +54,7 @@ class Recipes:
     equally_intense: np.ndarray  # true throughout a blend whose amounts are not known
     portion: np.ndarray  # 1, or less for each of several molecules that stand in for one unknown
 
-    def of(self, blends: np.ndarray) -> "Recipes":
+    def of(self, blends: np.ndarray) -> Recipes:
         """These blends, which must be in order, numbered anew."""
         rows = np.isin(self.blend, blends)
         return Recipes(

@@ -29,7 +29,7 @@ class Side:
     mixedness: np.ndarray
 
     @classmethod
-    def of(cls, mixed: Mixed) -> "Side":
+    def of(cls, mixed: Mixed) -> Side:
         recipes, molecules = mixed.recipes, mixed.molecules
         distinct, component = np.unique(np.c_[recipes.molecule, recipes.concentration], axis=0, return_inverse=True)
         rows = distinct[:, 0].astype(int)
@@ -47,7 +47,7 @@ class Side:
         return dense | prefixed(packed(self.weights), "weights") | prefixed(packed(self.fragments), "fragments")
 
     @classmethod
-    def stored(cls, arrays: Arrays) -> "Side":
+    def stored(cls, arrays: Arrays) -> Side:
         weights, fragments = (unpacked(scoped(arrays, name)) for name in ("weights", "fragments"))
         return cls(
             weights, arrays["roots"], fragments, arrays["log_concentration"], arrays["means"], arrays["mixedness"]

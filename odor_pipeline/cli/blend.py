@@ -68,7 +68,7 @@ def blend(
         say(f"{len(partial):,} of {len(blends):,} blends are not known whole; {first}")
 
 
-def _show(views: Iterator["BlendView"], ingredients: bool) -> None:
+def _show(views: Iterator[BlendView], ingredients: bool) -> None:
     screen = terminal()
     for view in views:
         screen.print(plain(view.name), style="bold")

@@ -48,7 +48,7 @@ def evaluate(
         say(f"Rejected, in whole or in part: {tested.rejects.record.nunique():,} rows. {first}", style="yellow")
 
 
-def _for_reading(scores: "pa.Table") -> list[dict[str, object]]:
+def _for_reading(scores: pa.Table) -> list[dict[str, object]]:
     """Each score in one cell with its 95% interval."""
     rows = []
     for row in scores.to_pylist():

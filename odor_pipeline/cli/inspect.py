@@ -121,7 +121,7 @@ def report(
     typer.echo(output)
 
 
-def _warehouse() -> "Warehouse":
+def _warehouse() -> Warehouse:
     from odor_pipeline.warehouse.connection import require
     from odor_pipeline.warehouse.store import Warehouse
 

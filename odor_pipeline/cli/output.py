@@ -20,7 +20,7 @@ Output = Annotated[
 MAX_SHOWN = 200  # rows at a terminal
 
 
-def terminal() -> "Console":
+def terminal() -> Console:
     """Users' text is never markup. Piped output is not squeezed to a terminal's width."""
     from rich.console import Console
 
@@ -43,7 +43,7 @@ def plain(value: Any) -> str:
     return printable(text)
 
 
-def emit(rows: "pa.Table | list[dict[str, Any]]", output: Path | None) -> None:
+def emit(rows: pa.Table | list[dict[str, Any]], output: Path | None) -> None:
     if output:
         import pyarrow as pa
 

@@ -136,14 +136,14 @@ def _make_users_folders(home: Home) -> None:
             home.folder(f"inbox/{kind}")
 
 
-def _announce(launch: "Launcher", done: "Overruling") -> None:
+def _announce(launch: Launcher, done: Overruling) -> None:
     say(f"Serving {done.decision.model_version}.")
     if done.set_aside:
         say(f"Set aside {', '.join(done.set_aside)}, which came since; `odor accept` takes files back.")
     launch.show_served(done.decision.experiment)
 
 
-def _run_experiments(launch: "Launcher", names: list[str]) -> None:
+def _run_experiments(launch: Launcher, names: list[str]) -> None:
     from odor_pipeline.warehouse.decisions import PARTS
     from odor_pipeline.warehouse.store import Warehouse
 
@@ -162,7 +162,7 @@ def _run_experiments(launch: "Launcher", names: list[str]) -> None:
         )
 
 
-def _summarise(launch: "Launcher", faults: list[str]) -> None:
+def _summarise(launch: Launcher, faults: list[str]) -> None:
     for fault in faults:
         say(f"warning: {fault}", style="yellow")
     if launch.why_offline:

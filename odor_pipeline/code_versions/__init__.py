@@ -22,7 +22,7 @@ class Code:
     choices: tuple[tuple[str, tuple[str, ...]], ...] = ()
 
     @classmethod
-    def of(cls, function: Callable[..., Any], **choices: Iterable[str]) -> "Code":
+    def of(cls, function: Callable[..., Any], **choices: Iterable[str]) -> Code:
         narrowed = tuple((registry, tuple(sorted(set(keys)))) for registry, keys in sorted(choices.items()))
         return cls(function.__module__, function.__name__, narrowed)
 

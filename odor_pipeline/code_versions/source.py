@@ -96,6 +96,8 @@ class Module:
                     pairs = list(zip(statement.value.keys, statement.value.values))
                     if all(isinstance(key, ast.Constant) for key, _ in pairs):
                         self.entries[name] = {ast.literal_eval(key): Fragment(value) for key, value in pairs if key}
+        elif isinstance(statement, ast.TypeAlias):
+            self.statements[statement.name.id].append(Fragment(statement))
         else:
             self.effects.append(Fragment(statement))
 

@@ -39,7 +39,7 @@ class Dataset:
     def descriptors(self) -> list[str]:
         return sorted(self.labels.descriptor.unique())
 
-    def only(self, smiles: pd.Series) -> "Dataset":
+    def only(self, smiles: pd.Series) -> Dataset:
         """These molecules and their labels. It stays the same whatever is learned of any other molecule."""
         molecules, labels, provenance, negatives = (
             table[table.smiles.isin(smiles)] for table in (self.molecules, self.labels, self.provenance, self.negatives)

@@ -3,15 +3,13 @@
 import re
 from collections.abc import Callable, Sequence
 from hashlib import sha256
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from rdkit import Chem, rdBase
 
 from odor_pipeline.curation.inchi import from_inchi
 from odor_pipeline.errors import OdorError
 from odor_pipeline.tables.cages import refuse_cage
-
-T = TypeVar("T")
 
 MAX_CHARACTERS = 4000
 MAX_HEAVY_ATOMS = 250
@@ -50,7 +48,7 @@ def read_structures(written: Sequence[str]) -> list[Structure | OdorError]:
         return [each if isinstance(each, OdorError) else _or_error(_checked, each) for each in molecules]
 
 
-def _or_error(step: Callable[[Any], T], given: Any) -> T | OdorError:
+def _or_error[T](step: Callable[[Any], T], given: Any) -> T | OdorError:
     try:
         return step(given)
     except OdorError as error:

@@ -64,7 +64,7 @@ def _curves(learning: pd.DataFrame, reliability: pd.DataFrame | None) -> dg.Meta
     return _picture(accuracy.curves(learning, reliability))
 
 
-def _picture(figure: "Figure") -> dg.MetadataValue:
+def _picture(figure: Figure) -> dg.MetadataValue:
     from odor_pipeline.reports import drawing
 
     return dg.MetadataValue.md(f"![Curves]({drawing.data_uri(figure, dpi=70)})")

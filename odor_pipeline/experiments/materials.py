@@ -37,7 +37,7 @@ class Cohort:
     y: np.ndarray  # (molecules, descriptors); stereoisomers' labels are joined
     representations: dict[str, np.ndarray]
 
-    def sample(self, name: str, rows: np.ndarray) -> "Cohort":
+    def sample(self, name: str, rows: np.ndarray) -> Cohort:
         chosen = {representation: x[rows] for representation, x in self.representations.items()}
         return Cohort(name, [self.smiles[row] for row in rows], self.y[rows], chosen)
 

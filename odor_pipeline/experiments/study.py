@@ -52,7 +52,7 @@ class Answers:
         return pack(self.arrays | {"cohorts": as_array([each.model_dump() for each in self.cohorts])})
 
     @classmethod
-    def from_bytes(cls, content: bytes) -> "Answers":
+    def from_bytes(cls, content: bytes) -> Answers:
         arrays = unpack(content)
         return cls([Studied.model_validate(each) for each in from_array(arrays.pop("cohorts"))], arrays)
 

@@ -49,7 +49,7 @@ class Teacher:
         return pack({"answers": self.answers, "names": as_array([self.learned, self.skeletons, self.descriptors])})
 
     @classmethod
-    def from_bytes(cls, content: bytes) -> "Teacher":
+    def from_bytes(cls, content: bytes) -> Teacher:
         arrays = unpack(content)
         learned, skeletons, descriptors = from_array(arrays["names"])
         return cls(Learned(*learned), skeletons, descriptors, arrays["answers"])

@@ -71,7 +71,7 @@ class Trained:
         return pack(self.model | prefixed(arrays, "held_out"))
 
     @classmethod
-    def from_bytes(cls, content: bytes) -> "Trained":
+    def from_bytes(cls, content: bytes) -> Trained:
         stored = unpack(content)
         arrays = scoped(stored, "held_out")
         if not arrays:

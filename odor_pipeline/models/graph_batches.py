@@ -30,7 +30,7 @@ class Graphs:
     bond_counts: np.ndarray  # (molecules,)
 
     @classmethod
-    def from_vectors(cls, vectors: Sequence[np.ndarray]) -> "Graphs":
+    def from_vectors(cls, vectors: Sequence[np.ndarray]) -> Graphs:
         width = len(ATOM_CATEGORIES)
         counts = np.array([int(vector[0]) for vector in vectors])
         codes = np.concatenate([v[1 : 1 + n * width] for v, n in zip(vectors, counts)]).astype(int).reshape(-1, width)
@@ -42,7 +42,7 @@ class Graphs:
     def __len__(self) -> int:
         return len(self.atom_counts)
 
-    def __getitem__(self, rows: np.ndarray) -> "Graphs":
+    def __getitem__(self, rows: np.ndarray) -> Graphs:
         atoms, bonds = self.atoms[_spans(self.atom_counts, rows)], self.bonds[_spans(self.bond_counts, rows)]
         return Graphs(atoms, bonds, self.atom_counts[rows], self.bond_counts[rows])
 
@@ -52,7 +52,7 @@ class Graphs:
         edges = np.vstack([np.r_[ends, ends[:, ::-1]].T, np.tile(self.bonds[:, 2], 2)])
         return np.ascontiguousarray(edges[:, np.argsort(edges[2], kind="stable")])
 
-    def with_eigenvectors(self, count: int) -> "Graphs":
+    def with_eigenvectors(self, count: int) -> Graphs:
         """Append to each atom its entries in the first non-trivial eigenvectors of the normalised Laplacian."""
         entries = np.zeros((len(self.atoms), count), np.float32)
         for start, size, bonds in zip(

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -10,7 +9,7 @@ from scipy import sparse
 from odor_pipeline.models.graph_batches import Graphs
 from odor_pipeline.models.target import Arrays, Objective
 
-Matrix: TypeAlias = np.ndarray | sparse.csr_array | Graphs  # one representation, with a row for each molecule
+type Matrix = np.ndarray | sparse.csr_array | Graphs  # one representation, with a row for each molecule
 
 
 @dataclass(frozen=True)
@@ -21,7 +20,7 @@ class Inputs:
     scaled: np.ndarray | None = None  # `dense`, if it has been scaled already for the fit that is given it
 
     @classmethod
-    def of(cls, matrices: Sequence[Matrix]) -> "Inputs":
+    def of(cls, matrices: Sequence[Matrix]) -> Inputs:
         """Representations side by side: arrays, CSR arrays and `Graphs`, in any mix."""
         rows = len(matrices[0]) if isinstance(matrices[0], Graphs) else matrices[0].shape[0]
         dense = [np.empty((rows, 0), np.float32), *(m for m in matrices if isinstance(m, np.ndarray))]
@@ -30,7 +29,7 @@ class Inputs:
         return cls(np.hstack(dense, dtype=np.float32), sparse.hstack(counts, format="csr"), graphs)
 
     @classmethod
-    def stacked(cls, parts: Sequence["Inputs"]) -> "Inputs":
+    def stacked(cls, parts: Sequence[Inputs]) -> Inputs:
         """The rows of each in turn. None may have graphs."""
         return cls(
             np.vstack([each.dense for each in parts]), sparse.vstack([each.counts for each in parts], format="csr")
@@ -39,10 +38,10 @@ class Inputs:
     def __len__(self) -> int:
         return len(self.dense)
 
-    def __getitem__(self, rows: np.ndarray) -> "Inputs":
+    def __getitem__(self, rows: np.ndarray) -> Inputs:
         return Inputs(self.dense[rows], self.counts[rows], None if self.graphs is None else self.graphs[rows])
 
-    def padded(self) -> "Inputs":
+    def padded(self) -> Inputs:
         rows = padded_rows(len(self))
         return self if len(rows) == len(self) else self[rows]
 

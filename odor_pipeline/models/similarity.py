@@ -36,8 +36,8 @@ class Tanimoto:
                 best = dice.argmax()
                 dice[best] = -1
                 found.append((best, shared[best], size))
-        positions, shared, size = np.array(found, int).reshape(-1, count, 3).transpose(2, 0, 1)
-        return positions, shared / (self.sizes[positions] + size - shared)
+        positions, common, sizes = np.array(found, int).reshape(-1, count, 3).transpose(2, 0, 1)
+        return positions, common / (self.sizes[positions] + sizes - common)
 
     def _shared(self, counts: sparse.csr_array) -> Iterator[tuple[float, np.ndarray]]:
         """Each molecule's size, and its sum of minima with every reference molecule. One at a time stays in cache."""

@@ -44,7 +44,7 @@ class Objective(ABC):
         return y
 
     @abstractmethod
-    def loss(self, outputs: "Tensor", y: "Tensor") -> "Tensor":
+    def loss(self, outputs: Tensor, y: Tensor) -> Tensor:
         """Each column's mean over the batch, for networks."""
 
     @abstractmethod

@@ -42,10 +42,10 @@ class Directory:
     arrays: Arrays
 
     @classmethod
-    def of(cls, entries: Iterable[Entry]) -> "Directory":
+    def of(cls, entries: Iterable[Entry]) -> Directory:
         return cls({"entries": as_array({key_for(entry.written): entry for entry in entries})})
 
-    def with_entries(self, overruling: Iterable[Entry], otherwise_unknown: Iterable[Entry] = ()) -> "Directory":
+    def with_entries(self, overruling: Iterable[Entry], otherwise_unknown: Iterable[Entry] = ()) -> Directory:
         added = {key_for(entry.written): entry for entry in otherwise_unknown if not self._has(entry.written)}
         added |= {key_for(entry.written): entry for entry in overruling}
         return Directory(self.arrays | {"entries": as_array(self._entries | added)}) if added else self

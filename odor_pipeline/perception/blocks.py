@@ -27,13 +27,13 @@ class Blocks:
     namesakes: np.ndarray  # for each of the 51 rated words, the probability of the descriptor of that name, or 0
     earlier: np.ndarray  # the quantities that have been predicted so far, standardised
 
-    def __getitem__(self, rows: np.ndarray) -> "Blocks":
+    def __getitem__(self, rows: np.ndarray) -> Blocks:
         return Blocks(*(getattr(self, each.name)[rows] for each in fields(self)))
 
     def __len__(self) -> int:
         return len(self.shape)
 
-    def with_earlier(self, standardised: np.ndarray) -> "Blocks":
+    def with_earlier(self, standardised: np.ndarray) -> Blocks:
         return replace(self, earlier=np.column_stack([self.earlier, standardised.astype(np.float32)]))
 
 

@@ -44,7 +44,7 @@ class Readings:
     y: np.ndarray  # (readings, columns); NaN where a column was not rated
     strength: np.ndarray  # how strongly each smelled, about 1: the stronger, the further from the usual
 
-    def __getitem__(self, rows: np.ndarray) -> "Readings":
+    def __getitem__(self, rows: np.ndarray) -> Readings:
         context = Context(self.context.panel[rows], self.context.log_dilution[rows])
         return Readings(self.molecule[rows], self.skeleton[rows], context, self.y[rows], self.strength[rows])
 

@@ -21,7 +21,7 @@ class Block:
 
     title: str = ""
     text: str = ""
-    table: "pd.DataFrame | None" = None
+    table: pd.DataFrame | None = None
     figures: list[Figure] = field(default_factory=list)
     folded: bool = False
 

@@ -31,7 +31,7 @@ class ModelFile:
             partial.write_bytes(self.to_bytes())
 
     @classmethod
-    def from_bytes(cls, content: bytes, name: str = "the model") -> "ModelFile":
+    def from_bytes(cls, content: bytes, name: str = "the model") -> ModelFile:
         try:
             arrays = unpack(content)
             card = from_array(arrays["card"])
@@ -48,7 +48,7 @@ class ModelFile:
             raise OdorError(f"{name} is damaged, or is not a model file that `odor export` wrote") from error
 
     @classmethod
-    def load(cls, path: Path) -> "ModelFile":
+    def load(cls, path: Path) -> ModelFile:
         return cls.from_bytes(path.read_bytes(), str(path))
 
 
@@ -61,7 +61,7 @@ def card_in(path: Path) -> Card | None:
 def _card_in(path: Path, as_of: object) -> Card | None:
     try:
         return ModelFile.load(path).card
-    except (OSError, OdorError):
+    except OSError, OdorError:
         return None
 
 

@@ -68,7 +68,7 @@ class BlendView(NamedTuple):
     ingredients: Sequence[IngredientView] = ()
 
 
-def blend_views(blender: "Blender", blends: "Sequence[Composition]") -> Iterator[BlendView]:
+def blend_views(blender: Blender, blends: Sequence[Composition]) -> Iterator[BlendView]:
     rows = (row for table in blender.blends(blends) for row in table.to_pylist())
     parts = (row for table in blender.ingredients(blends) for row in table.to_pylist())
     for blend, row in zip(blends, rows):

@@ -144,7 +144,7 @@ def _host(address: str) -> str:
     return urlsplit(address).netloc.rpartition("@")[2]
 
 
-def _cause(address: str, error: "RequestException") -> str:
+def _cause(address: str, error: RequestException) -> str:
     from requests import exceptions
 
     host, file = _host(address), address.rpartition("/")[2]
@@ -176,6 +176,6 @@ def _members(path: Path, pattern: str) -> dict[str, bytes]:
                 inner = member.name.partition("/")[2]
                 if re.fullmatch(pattern, inner) and (file := archive.extractfile(member)):
                     found[inner] = file.read()
-    except (tarfile.TarError, EOFError, zlib.error):
+    except tarfile.TarError, EOFError, zlib.error:
         return {}  # which has the wrong digest
     return dict(sorted(found.items()))

@@ -50,7 +50,7 @@ def trained(model: Arrays, unscored: PartCard, estimates: pd.DataFrame) -> Artif
     return Artifact({"estimates": estimates}, Summary(figures), pack(model | {"card": as_array(unscored.model_dump())}))
 
 
-def problem_of(given: Given[BaseModel], experiment: PerceptionExperiment) -> "Problem":
+def problem_of(given: Given[BaseModel], experiment: PerceptionExperiment) -> Problem:
     from odor_pipeline.experiments.perception import Problem
 
     observations = learnable(given.table("observations"), INBOX)

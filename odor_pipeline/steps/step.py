@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import pandas as pd
 from pydantic import BaseModel
@@ -15,15 +15,13 @@ from odor_pipeline.warehouse.artifact import Artifact, fingerprint
 from odor_pipeline.warehouse.keys import Key
 from odor_pipeline.warehouse.store import Warehouse
 
-Config = TypeVar("Config", bound=BaseModel, covariant=True)
-
 
 class NoConfig(BaseModel):
     pass
 
 
 @dataclass(frozen=True)
-class Given(Generic[Config]):
+class Given[Config: BaseModel]:
     """A step's config, and its inputs at the versions that were current when it began."""
 
     home: Home

@@ -42,7 +42,7 @@ class Imitation(Objective):
     def variance(self, y: np.ndarray) -> np.ndarray:
         return y.var(0)
 
-    def loss(self, outputs: "Tensor", y: "Tensor") -> "Tensor":
+    def loss(self, outputs: Tensor, y: Tensor) -> Tensor:
         return (outputs - y).square().mean(0) * outputs.new_tensor(self.weights) / 2
 
     def deviance(self, outputs: np.ndarray, y: np.ndarray) -> np.ndarray:

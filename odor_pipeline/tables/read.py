@@ -136,7 +136,7 @@ def _json(path: Path, whole: bool) -> Table:
                     if "\\ud" in line.lower():  # half of a surrogate pair is valid JSON, but not text
                         json.dumps(record, ensure_ascii=False).encode()
                     yield number, record, ""
-                except (ValueError, TypeError, RecursionError):
+                except ValueError, TypeError, RecursionError:
                     yield number, {}, f"line {number} is not a JSON object: {line.strip()[:80]}"
 
     if not (types := _types(record for _, record, _ in objects())):

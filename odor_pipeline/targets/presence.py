@@ -36,7 +36,7 @@ class Presence(Target):
     def training_values(self, y: np.ndarray, soften: float) -> np.ndarray:
         return logistic.softened(y, soften)
 
-    def loss(self, outputs: "Tensor", y: "Tensor") -> "Tensor":
+    def loss(self, outputs: Tensor, y: Tensor) -> Tensor:
         from odor_pipeline.models.losses import masked_bce
 
         return masked_bce(outputs, y)

@@ -17,6 +17,6 @@ class Key(NamedTuple):
         return f"{self.asset}[{self.partition}]" if self.partition else self.asset
 
     @classmethod
-    def parse(cls, written: str) -> "Key":
+    def parse(cls, written: str) -> Key:
         asset, _, partition = written.removesuffix("]").partition("[")
         return cls(asset, partition)

@@ -50,7 +50,7 @@ class Warehouse:
             result = connection.execute(sql, parameters)
             return [dict(zip((column[0] for column in result.description), row)) for row in result.fetchall()]
 
-    def frame(self, sql: str, *parameters: Any) -> "pd.DataFrame":
+    def frame(self, sql: str, *parameters: Any) -> pd.DataFrame:
         with connect(self.home) as connection:
             return connection.sql(sql, params=parameters or None).to_arrow_table().to_pandas()
 
@@ -111,7 +111,7 @@ class Warehouse:
                 versions = found[-1].inputs | versions
         return found
 
-    def table(self, name: str, *versions: str) -> "pd.DataFrame":
+    def table(self, name: str, *versions: str) -> pd.DataFrame:
         """The rows of these versions, in the order given and as they were stored."""
         return self.frame(
             f"SELECT * EXCLUDE (version, position) FROM history.{name} WHERE version IN (SELECT unnest($1::TEXT[])) "
@@ -126,7 +126,7 @@ class Warehouse:
             parts = connection.execute(f"SELECT data FROM blobs.v{version} ORDER BY part").fetchall()
         return b"".join(data for (data,) in parts)
 
-    def put(self, entry: Entry, artifact: "Artifact", run_id: str) -> None:
+    def put(self, entry: Entry, artifact: Artifact, run_id: str) -> None:
         """Store a result and make it current, in one transaction. Doing so again changes nothing."""
         import pyarrow as pa
 

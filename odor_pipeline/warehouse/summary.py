@@ -16,7 +16,7 @@ class Summary:
         return json.dumps({**self.figures, "note": self.note, "faults": self.faults})
 
     @classmethod
-    def from_json(cls, written: str) -> "Summary":
+    def from_json(cls, written: str) -> Summary:
         figures = json.loads(written)
         note, faults = figures.pop("note", ""), figures.pop("faults", {})
         return cls(figures, note, faults)
