@@ -99,6 +99,7 @@ class Module:
         elif isinstance(statement, ast.TypeAlias):
             self.statements[statement.name.id].append(Fragment(statement))
         else:
+            self.imports |= Fragment(statement).imports
             self.effects.append(Fragment(statement))
 
 

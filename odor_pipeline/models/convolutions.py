@@ -1,14 +1,17 @@
 """torch-geometric's layers, with their own parameters and outputs, computed in ways that suit small molecules."""
 
+import warnings
 from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear
-from torch_geometric.nn import GCNConv, GINEConv, NNConv, SAGEConv
 
 from odor_pipeline.models.graph_batches import BOND_TYPES
 from odor_pipeline.models.neighbourhoods import Batch
+
+with warnings.catch_warnings(action="ignore", category=FutureWarning):  # it calls torch.jit.script, for other layers
+    from torch_geometric.nn import GCNConv, GINEConv, NNConv, SAGEConv
 
 
 def _through(weight: Tensor, basis: Tensor | None) -> Tensor:

@@ -157,7 +157,7 @@ def _odorous_learners(blocks: Blocks, readings: Readings, settings: PerceptionSe
         settings.trees, criterion="entropy", max_features=0.1, min_samples_leaf=2, random_state=settings.seed
     )
     own, smells = blocks[readings.molecule], readings.y[:, 0] >= 0.5
-    logistic = LogisticRegression(C=0.01, max_iter=500).fit(logistic_inputs(own), smells)
+    logistic = LogisticRegression(alpha=100, max_iter=500).fit(logistic_inputs(own), smells)
     linear = {"coefficients": logistic.coef_[0], "intercept": logistic.intercept_}
     return trees.with_values(forest.fit(tree_inputs(own, ODOROUS), smells)) | linear
 

@@ -116,8 +116,9 @@ def test_commits_that_a_killed_run_left_in_the_log_are_kept(old, tmp_path):
 
 @pytest.mark.parametrize("kind", INPUT_KINDS)
 def test_every_featurizer_of_format_1_still_computes_the_same(kind):
-    card = {"format": 1, "settings": {"input": kind, "features": list(FEATURIZERS)}}
+    released = [name for name in FEATURIZERS if name != "hume_quick"]
+    card = {"format": 1, "settings": {"input": kind, "features": released}}
     migrate(card, {})
-    computed = INPUT_KINDS[kind].signatures(list(FEATURIZERS))
+    computed = INPUT_KINDS[kind].signatures(released)
     assert computed.keys() == card["featurizers"].keys()
     assert [name for name in computed if not agree(card["featurizers"][name], computed[name])] == []
