@@ -4,11 +4,12 @@ import os
 import re
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import duckdb
 from filelock import BaseFileLock, FileLock
@@ -83,13 +84,34 @@ def _open_migrated(path: Path, read_only: bool) -> Iterator[Connection]:
         yield connection
 
 
-def _open(path: Path, read_only: bool) -> Connection:
+@contextmanager
+def _open(path: Path, read_only: bool) -> Iterator[Connection]:
+    if not read_only:
+        with _patiently(path, lambda: duckdb.connect(path, config=_CONFIG)) as connection:
+            yield connection
+        return
+    name, quoted = f"odor_{uuid4().hex}", str(path).replace("'", "''")
+    with _reader().cursor() as connection:
+        _patiently(path, lambda: connection.execute(f"ATTACH '{quoted}' AS {name} (TYPE duckdb, READ_ONLY)"))
+        try:
+            yield connection.execute(f"USE {name}")
+        finally:
+            connection.execute(f"USE memory; DETACH {name}")
+
+
+@cache
+def _reader() -> Connection:
+    """A run reads hundreds of times, and attaching the file takes a fifth as long as starting DuckDB on it."""
+    return duckdb.connect(config=_CONFIG)
+
+
+def _patiently(path: Path, opened: Callable[[], Connection]) -> Connection:
     """Wait a while for any outside client to let go of the file."""
     patience = float(os.environ.get("ODOR_LOCK_TIMEOUT", 30))
     deadline = time.monotonic() + patience
     while True:
         try:
-            return duckdb.connect(path, read_only=read_only, config=_CONFIG)
+            return opened()
         except duckdb.IOException as error:
             if "lock" not in str(error).replace(str(path), "").lower():
                 raise failure(path, error) from error
