@@ -48,8 +48,11 @@ def test_it_answers_only_for_its_own_teacher_and_shortlists_a_library(odor, monk
     odor.write("inbox/new.csv", "smiles,odor\nCCCCCC(C)OC(=O)C1CC1,fruity\n")
     odor("run")
     assert odor.table("predict", "CCO", "--fast").answered_by[0] == "the full model"
+    untaught = odor.served()
     odor("rollback")
     assert odor.table("predict", "CCO", "--fast").answered_by[0] == fast.answered_by[0]
+    odor("serve", untaught)
+    assert odor.sql("FROM served").input.tolist() == ["structure"]
 
 
 def test_figures_keep_their_order_and_bounds_and_what_the_teacher_lacks_stays_blank():

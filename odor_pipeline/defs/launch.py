@@ -26,6 +26,7 @@ from odor_pipeline.promotion.served_files import SERVING_ASSETS
 from odor_pipeline.steps.experiments import inputs_of
 from odor_pipeline.steps.pipeline import probed, standing_results
 from odor_pipeline.steps.state import ASSETS, POOLS, State
+from odor_pipeline.warehouse.keys import Key
 
 CODE_LOCATION = "odor_pipeline.defs.definitions"
 MIN_FREE = 10**7  # bytes; with less, Dagster may fail even to record that a step has failed
@@ -86,6 +87,8 @@ class Launcher:
         stages = ASSETS[kind]
         is_stored = all(standing_results(selector.state, asset) is not None for asset in stages)
         assets = {SERVING_ASSETS[kind], *stages} if is_stored else {SERVING_ASSETS[kind]}
+        if kind in ("structure", "perception") and Key("served_fast") in selector.state.current:
+            assets.add("served_fast")  # the student goes with them
         _raise(self._run(selector, jobs.refresh.name, selector.outdated(assets)))
 
     def run_partition(self, name: str) -> Failures:

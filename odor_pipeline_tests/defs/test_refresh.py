@@ -4,7 +4,7 @@ import shutil
 import dagster as dg
 
 from odor_pipeline.defs.instance import open_instance
-from odor_pipeline_tests.support import CASES, shuffled_labels
+from odor_pipeline_tests.support import CASES, STUDENT, shuffled_labels
 
 FOREST = "dataset: curated\nfolds: 3\nmembers: [{family: forest, trees: 5}]\n"
 
@@ -64,7 +64,7 @@ def test_the_user_can_overrule_a_refusal(odor):
     assert "the user accepted shuffled.csv" in odor("accept", odor.home.inbox / "shuffled.csv").stderr
     chosen = odor.served()
     odor.write("inbox/later.csv", "smiles,odor\nCCCCCC(C)OC(=O)C1CC1,fruity\n")
-    odor.write("settings.yaml", "promotion_margin: 0.02")
+    odor.write("settings.yaml", f"{{promotion_margin: 0.02, skip: {STUDENT}}}")
     odor("run")
     assert len({first, chosen, odor.served()}) == 3
     odor("rollback", first)
