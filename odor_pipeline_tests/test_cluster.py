@@ -38,6 +38,7 @@ def cluster(tmp_path):
 def test_a_run_and_a_screening_give_the_same_results(cluster, starter, tmp_path):
     odor = Odor(tmp_path / "home")
     shutil.copytree(starter.root / "experiments", odor.root / "experiments")
+    shutil.copy(starter.home.settings, odor.root)
     odor("run", ODOR_DASK_SCHEDULER=cluster[0])
     assert odor.served() == starter.served()
     library = odor.write("library.smi", "CCO\nCCCS\n" * 600)

@@ -64,11 +64,16 @@ def stale_statuses(site, partition=None):
     }
 
 
-def test_the_lineage_a_refresh_and_a_backfill(real, site, page):
+def test_the_lineage_and_a_backfill(real, site, page):
     with open_instance(real.home) as instance:
         trace_the_served_model(site, page)
-        follow_an_inbox_file(real, site, page, instance)
         backfill_a_grid(real, site, page, instance)
+
+
+@pytest.mark.slow
+def test_the_sensor_refreshes_all_that_an_inbox_file_touches(real, site, page):
+    with open_instance(real.home) as instance:
+        follow_an_inbox_file(real, site, page, instance)
 
 
 def trace_the_served_model(site, page):

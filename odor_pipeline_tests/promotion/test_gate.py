@@ -11,6 +11,7 @@ from odor_pipeline_tests.support import CASES, SMALL_MODEL, Odor, shuffled_label
 def test_the_first_model_is_judged_too(starter, tmp_path):
     odor = Odor(tmp_path)
     shutil.copytree(starter.root / "experiments", odor.root / "experiments")
+    shutil.copy(starter.home.settings, odor.root)
     odor.write("inbox/shuffled.csv", shuffled_labels(starter))
     odor("run")
     assert odor.sql("FROM promotions ORDER BY turn").decision.tolist() == ["refused", "promoted"]
