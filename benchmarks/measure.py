@@ -33,11 +33,14 @@ def generated_molecules(count: int, seed: int = 0) -> list[str]:
 
     As in a real library, their SMILES are not canonical.
     """
-    rng, found = random.Random(seed), {}
+    rng, found, tried = random.Random(seed), {}, set()
     with rdBase.BlockLogs():
         while len(found) < count:
             written = "".join([rng.choice(_STARTS), *rng.choices(_LINKS, k=rng.randint(2, 7)), rng.choice(_ENDS)])
-            if (molecule := Chem.MolFromSmiles(written)) and 8 <= molecule.GetNumHeavyAtoms() <= 20:
+            if written in tried or not 8 <= sum(map(str.isalpha, written)) <= 20:  # each letter is an atom
+                continue
+            tried.add(written)
+            if molecule := Chem.MolFromSmiles(written):
                 found[Chem.MolToSmiles(molecule)] = written
     return list(found.values())
 
