@@ -13,7 +13,7 @@ settings.register_profile(
 settings.register_profile("fuzz", settings.get_profile("quick"), max_examples=20_000, derandomize=False)
 settings.load_profile("quick")
 
-# The first builds the home of real data, which the last three need; those between keep the other workers busy meanwhile.
+# The first builds the home of real data, which the last three need; those between keep the other workers busy.
 SLOWEST = ["test_published.py", "test_refresh.py", "test_automation.py", "test_commands.py", "test_gate.py"]
 SLOWEST += ["test_migrations.py", "test_student.py", "test_names.py", "test_cluster.py"]
 SLOWEST += ["test_ui.py", "test_own_data.py", "test_perception.py"]

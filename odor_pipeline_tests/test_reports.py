@@ -1,9 +1,12 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 from matplotlib.colors import to_hex
 
 from odor_pipeline.experiments import feature_space
 from odor_pipeline.reports import debnath_figures
+from odor_pipeline.reports.pictures import pictures
 
 
 def test_a_cluster_has_one_colour_in_its_dendrogram_and_its_radar_chart():
@@ -17,3 +20,16 @@ def test_a_cluster_has_one_colour_in_its_dendrogram_and_its_radar_chart():
     legend = zip(radar.get_legend().get_texts(), radar.get_legend().get_lines())
     found = {int(text.get_text()): links[to_hex(line.get_color())] + 1 for text, line in legend}
     assert found == tables["feature_clusters"].cluster.value_counts().to_dict()
+
+
+def test_a_picture_is_kept_until_its_data_change(tmp_path):
+    def picture(words):
+        drawing = partial(debnath_figures.descriptor_counts, pd.DataFrame({"descriptor": words}))
+        return pictures([drawing], tmp_path)[drawing]
+
+    assert picture(["rose"]).startswith("data:image/png")
+    (kept,) = tmp_path.iterdir()
+    kept.write_text("kept")
+    assert picture(["rose"]) == "kept"
+    assert picture(["musk"]).startswith("data:image/png")
+    assert (kept.exists(), len(list(tmp_path.iterdir()))) == (False, 1)

@@ -113,10 +113,10 @@ def find(
 def odor_map(output: Annotated[Path, typer.Argument(help="A .png, .svg or .pdf file.")], model: Model = None) -> None:
     """Draw the known molecules on a 2D odor map."""
     from odor_pipeline.model_choice import open_model
-    from odor_pipeline.reports.cards import odor_map
+    from odor_pipeline.reports.cards import mapped, odor_map
 
     with writing(output, (".png", ".svg", ".pdf")) as partial:
-        odor_map(open_model(model), {}).savefig(partial, format=output.suffix[1:].lower(), dpi=130)
+        odor_map(*mapped(open_model(model)), {}).savefig(partial, format=output.suffix[1:].lower(), dpi=130)
 
 
 @app.command()

@@ -33,17 +33,22 @@ def write_cards(
         raise OdorError(f"a page holds at most {MAX_CARDS:,} cards; write a table, or shortlist with `odor find`")
     places = {str(n): (card["map_x"], card["map_y"]) for n, card in enumerate(cards, 1) if card.get("map_x")}
     about = {"credits": predictor.card.all_credits, "terms": predictor.card.terms, "notice": predictor.notice}
-    picture = data_uri(odor_map(predictor, places)) if places else None
+    picture = data_uri(odor_map(*mapped(predictor), places)) if places else None
     version = predictor.card.model_version
     write_page("cards.html", target, title="Predicted odors", cards=cards, map=picture, version=version, **about)
 
 
-def odor_map(predictor: Predictor, places: dict[str, tuple[float, float]]) -> Figure:
-    """The known molecules, coloured by recorded odor, with `places` marked."""
+def mapped(predictor: Predictor) -> tuple[np.ndarray, list[str]]:
+    """The known molecules' places, and their recorded odors."""
     points = predictor.model.arrays["map/points"]
     if not points.any():
         raise OdorError("this model has no network, and so no embeddings to map")
-    recorded = [set(map(trade_term, odors.split("; "))) for odors in predictor.known["odors"]]
+    return points, predictor.known["odors"]
+
+
+def odor_map(points: np.ndarray, known_odors: list[str], places: dict[str, tuple[float, float]]) -> Figure:
+    """The known molecules, coloured by recorded odor, with `places` marked."""
+    recorded = [set(map(trade_term, odors.split("; "))) for odors in known_odors]
     figure, (axis,) = panels(1, size=(9, 6))
     axis.scatter(*points.T, s=4, color="#dddddd", linewidths=0)
     for family in MAP_FAMILIES:

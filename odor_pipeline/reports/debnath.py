@@ -1,6 +1,7 @@
 """The report's section on Debnath et al."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import pandas as pd
 
@@ -20,22 +21,24 @@ def blocks(warehouse: Warehouse) -> Iterator[Block]:
     labels = warehouse.frame("FROM labels WHERE dataset = 'curated'")
     scores = warehouse.frame("FROM pca_scores")
     if len(measured := labels[labels.smiles.isin(scores.smiles)]):
-        yield Block("Descriptors of the measured molecules (Figure 2)", figures=[figures.descriptor_counts(measured)])
+        yield Block(
+            "Descriptors of the measured molecules (Figure 2)", figures=[partial(figures.descriptor_counts, measured)]
+        )
     for run in as_runs(
         warehouse.frame("FROM qcm_runs WHERE len(times) > 0 ORDER BY smiles != 'CCO', record DESC LIMIT 1")
     ):
-        yield Block("A QCM trace (Figure 3)", figures=[figures.trace(run)])
+        yield Block("A QCM trace (Figure 3)", figures=[partial(figures.trace, run)])
     if len(scores):
         text = "Components for 95% of the variance. The paper: bits 83, counts 70, Mordred 35, spectra 39, QCM 5."
         yield Block("PCA (Table 1)", text, warehouse.frame("FROM pca_dimensions"))
     elbows, shares = warehouse.frame("FROM cluster_elbow"), warehouse.frame("FROM cluster_shares")
     for cohort, rows in scores.groupby("cohort", sort=False):
-        drawn = [figures.pca_scatters(rows, set(labels.smiles[labels.descriptor == "sweet"]))]
+        drawn = [partial(figures.pca_scatters, rows, set(measured.smiles[measured.descriptor == "sweet"]))]
         if len(curves := elbows[elbows.cohort == cohort]):
             drawn += [
-                figures.dendrograms(rows, curves),
-                figures.elbow_curves(curves),
-                figures.radars(shares[shares.cohort == cohort]),
+                partial(figures.dendrograms, rows, curves),
+                partial(figures.elbow_curves, curves),
+                partial(figures.radars, shares[shares.cohort == cohort]),
             ]
         text = "Each line of a radar chart is a cluster's share of the molecules that have each top descriptor, "
         text += "in the colour that the cluster has in its dendrogram."
@@ -45,7 +48,7 @@ def blocks(warehouse: Warehouse) -> Iterator[Block]:
         six = warehouse.frame("FROM descriptor_groups WHERE dataset = 'curated' AND n_groups = 6")
         yield Block(
             "The odor wheel, in six groups (Figure 6a)",
-            figures=[figures.odor_wheel(vectors, dict(zip(six.descriptor, six.group_id)))],
+            figures=[partial(figures.odor_wheel, vectors, dict(zip(six.descriptor, six.group_id)))],
         )
     yield from _studies(warehouse)
     if len(models := warehouse.frame(_SPECTRUM_MODELS)):
@@ -72,9 +75,9 @@ def _study(title: str, cohort: pd.Series, rows: pd.DataFrame, tests: pd.DataFram
     means = scored.groupby(["task", "svm", "representation"], sort=False)[["f1", "recall", "always_yes_f1"]].mean()
     drawn = []
     if len(single := scored[scored.task == "descriptors"]):
-        drawn.append(figures.f1_distributions(single, tests))
+        drawn.append(partial(figures.f1_distributions, single, tests))
     if len(grouped := scored[(scored.task != "descriptors") & (scored.svm == "binary")]):
-        drawn.append(figures.roc_space(grouped))
+        drawn.append(partial(figures.roc_space, grouped))
     heading = f"{title}: {cohort.note}" if too_few else f"{title} (Figures 5 and 6b)"
     yield Block(heading, text, figures=drawn, folded=too_few)
     text = "Always answering yes has a recall of 1 and the F1 shown; always answering no scores 0 on both."

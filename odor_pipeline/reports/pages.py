@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from jinja2 import Environment, PackageLoader
-from matplotlib.figure import Figure
 
 from odor_pipeline.outputs import writing
+from odor_pipeline.reports.pictures import Drawing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,7 +22,7 @@ class Block:
     title: str = ""
     text: str = ""
     table: pd.DataFrame | None = None
-    figures: list[Figure] = field(default_factory=list)
+    figures: list[Drawing] = field(default_factory=list)
     folded: bool = False
 
 

@@ -1,16 +1,16 @@
 """One self-contained page of all that the warehouse holds."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from odor_pipeline.parallel import parallel_map
 from odor_pipeline.reports import accuracy, debnath, perception, xie
-from odor_pipeline.reports.cards import odor_map
-from odor_pipeline.reports.drawing import data_uri
+from odor_pipeline.reports.cards import mapped, odor_map
 from odor_pipeline.reports.pages import Block, write_page
+from odor_pipeline.reports.pictures import pictures
 from odor_pipeline.serving.card import STARTER_NOTICE
 from odor_pipeline.serving.model_file import ModelFile
 from odor_pipeline.serving.predictor import Predictor
@@ -44,8 +44,8 @@ def write_report(warehouse: Warehouse, states: dict[str, str], target: Path) -> 
         "Debnath et al. 2023": list(debnath.blocks(warehouse)),
     }
     figures = [figure for blocks in sections.values() for block in blocks for figure in block.figures]
-    pictures = dict(zip(figures, parallel_map(data_uri, figures, local=True), strict=True))
-    write_page("report.html", target, title="Odor pipeline report", sections=sections, cell=_cell, picture=pictures.get)
+    drawn = pictures(figures, warehouse.home.folder("reports/pictures"))
+    write_page("report.html", target, title="Odor pipeline report", sections=sections, cell=_cell, picture=drawn.get)
 
 
 def _served(warehouse: Warehouse) -> Iterator[Block]:
@@ -63,20 +63,20 @@ def _served(warehouse: Warehouse) -> Iterator[Block]:
     text = f"{card.experiment}, version {card.model_version}{notice}."
     descriptors = stored("descriptor_metrics").drop(columns="number").sort_values("support", ascending=False)
     drawn = [
-        accuracy.curves(stored("learning_curves"), stored("reliability")),
-        accuracy.by_support(descriptors, stored("domain_metrics")),
+        partial(accuracy.curves, stored("learning_curves"), stored("reliability")),
+        partial(accuracy.by_support, descriptors, stored("domain_metrics")),
     ]
     yield Block(text=text, table=stored("metrics").drop(columns="samples"), figures=drawn)
     yield Block("Scores for each descriptor", table=descriptors, folded=True)
     for kind, part in card.parts.items():
         scores = warehouse.table("metrics", part.version).drop(columns=["experiment", "samples"])
-        figure = perception.agreement(warehouse.table("estimates", part.training_version))
+        figure = partial(perception.agreement, warehouse.table("estimates", part.training_version))
         text = f"{part.experiment}, version {part.version}."
         yield Block(f"The {kind} model", text=text, table=scores, figures=[figure])
     log = warehouse.frame("SELECT * EXCLUDE (turn, basis, files, newest) FROM promotions ORDER BY turn DESC LIMIT 50")
     yield Block("Promotions", table=log, folded=True)
     if predictor.model.arrays["map/points"].any():
-        yield Block("Odor map", figures=[odor_map(predictor, {})])
+        yield Block("Odor map", figures=[partial(odor_map, *mapped(predictor), {})])
 
 
 def _cell(value: Any) -> str:

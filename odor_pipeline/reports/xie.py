@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -23,7 +24,7 @@ CLAIMS = [
 def blocks(warehouse: Warehouse) -> Iterator[Block]:
     labels = warehouse.frame("SELECT smiles, descriptor FROM labels WHERE dataset = 'gslf'")
     if len(labels):
-        drawn = [figures.frequencies(labels), figures.co_occurrence(labels)]
+        drawn = [partial(figures.frequencies, labels), partial(figures.co_occurrence, labels)]
         yield Block("The data set (Figures 1 to 3)", figures=drawn)
     scores = warehouse.frame("FROM metrics WHERE experiment SIMILAR TO '(xie|seeds|sensitivity)-.*'")
     if scores.empty:
@@ -34,7 +35,7 @@ def blocks(warehouse: Warehouse) -> Iterator[Block]:
     yield Block("Verdicts", text, pd.DataFrame([row for claim in CLAIMS for row in _verdict(scores, *claim)]))
     text = "In brackets: the difference from the plain network, and its paired 95% bootstrap interval."
     for title, methods in PAPER.items():
-        yield Block(title, text, _table(scores, methods), [figures.bars(scores, methods)])
+        yield Block(title, text, _table(scores, methods), [partial(figures.bars, scores, methods)])
     seeds = scores.value.unstack().filter(regex="^(seeds|xie)-sage-none-bce", axis=0)
     if len(seeds) > 1:
         spread = seeds[list(METRICS)].rename(columns=METRICS).agg(["mean", "std"]).reset_index(names="")
