@@ -11,7 +11,7 @@ from odor_pipeline.steps import features, own_files
 
 @dg.asset(group_name="features", deps=[curated], **options(features.curated_hume, SERVED_MODEL))
 def curated_hume(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
-    """One row is a molecule of `curated`. The view `features` has its 622 descriptors from mol-hume."""
+    """One row is a molecule of `curated`. The view `features` has its descriptors from mol-hume."""
     yield from warehouse.materialize(context, features.curated_hume)
 
 
@@ -69,7 +69,7 @@ def own_features(context: dg.AssetExecutionContext, warehouse: WarehouseResource
 
 @dg.asset(group_name="features", deps=BENCHMARKS, **options(features.benchmark_hume))
 def benchmark_hume(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Results:
-    """One row is a molecule of a benchmark. The view `features` has its 622 descriptors from mol-hume."""
+    """One row is a molecule of a benchmark. The view `features` has its descriptors from mol-hume."""
     yield from warehouse.materialize(context, features.benchmark_hume)
 
 
