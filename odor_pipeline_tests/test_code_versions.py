@@ -76,12 +76,19 @@ def test_an_edit_reaches_just_what_runs_it(changed_by, file, old, new, changed):
     assert changed_by(file, old, new) == changed
 
 
-def test_a_new_release_of_a_library_changes_what_uses_it(watched, monkeypatch):
+@pytest.mark.parametrize(
+    ("released", "expected"),
+    [
+        ("molhume", {"cached hume", "cached hume_quick", "curated_hume", "benchmark_hume", *FROM_STRUCTURES}),
+        ("torch_geometric", {"predictor-thorough-curated"}),  # which is imported inside a `with`
+    ],
+)
+def test_a_new_release_of_a_library_changes_what_uses_it(watched, monkeypatch, released, expected):
     before = {name: code.version for name, code in watched.items()}
     from odor_pipeline.code_versions import reach
 
     release = reach._release
-    monkeypatch.setattr(reach, "_release", lambda library: "newer" if library == "molhume" else release(library))
+    monkeypatch.setattr(reach, "_release", lambda library: "newer" if library == released else release(library))
     package = Package(ROOT / "odor_pipeline")
     changed = {name for name, code in watched.items() if version_of(code, package) != before[name]}
-    assert changed == {"cached hume", "cached hume_quick", "curated_hume", "benchmark_hume", *FROM_STRUCTURES}
+    assert changed == expected
