@@ -25,6 +25,8 @@ def main() -> None:
     # Imports make many objects and no garbage. Searching them, also at exit, was a fifth of one prediction's time.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    # torch's optimisers import its GPU compiler, which nothing here uses, and which then reports leaks at exit.
+    sys.modules.setdefault("triton", None)  # type: ignore[arg-type]
     try:
         app(prog_name="odor")
     except BrokenPipeError:  # as under `odor predict -o - | head`

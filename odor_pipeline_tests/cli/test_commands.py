@@ -112,6 +112,10 @@ def test_a_files_name_cannot_drive_the_terminal(odor):
     assert ("a [2Jb.csv" in said, "c [2Jd.csv" in said, "\x1b" in said) == (True, True, False)
 
 
+def test_a_run_that_trains_ends_with_its_own_last_line(starter):
+    assert starter.log.splitlines()[-1] == "Up to date."
+
+
 def test_the_wheel_runs_from_any_folder(starter, tmp_path):
     subprocess.run([sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", tmp_path, ROOT], check=True)
     (wheel,) = tmp_path.glob("*.whl")
