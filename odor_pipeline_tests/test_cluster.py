@@ -35,6 +35,7 @@ def cluster(tmp_path):
     assert not (tmp_path / "nowhere").exists()
 
 
+@pytest.mark.slow
 def test_a_run_and_a_screening_give_the_same_results(cluster, starter, tmp_path):
     odor = Odor(tmp_path / "home")
     shutil.copytree(starter.root / "experiments", odor.root / "experiments")

@@ -36,6 +36,7 @@ def test_the_data_sets(published, mirror):
     assert published.one(accounted) == 4626 + 3522
 
 
+@pytest.mark.slow
 def test_the_starter_set_is_gone_and_never_comes_back(real):
     assert real.one("SELECT count(*) FROM molecules WHERE sources LIKE '%starter%'") == 0
     assert "starter" not in real("run", ODOR_MIRROR=UNREACHABLE).stderr

@@ -64,19 +64,14 @@ def stale_statuses(site, partition=None):
     }
 
 
-def test_the_lineage_and_a_backfill(real, site, page):
+@pytest.mark.slow
+def test_a_refresh_by_the_sensor_and_a_backfill(real, site, page):
     with open_instance(real.home) as instance:
-        trace_the_served_model(site, page)
+        follow_an_inbox_file(real, site, page, instance)
         backfill_a_grid(real, site, page, instance)
 
 
-@pytest.mark.slow
-def test_the_sensor_refreshes_all_that_an_inbox_file_touches(real, site, page):
-    with open_instance(real.home) as instance:
-        follow_an_inbox_file(real, site, page, instance)
-
-
-def trace_the_served_model(site, page):
+def test_the_served_models_lineage(site, page):
     from playwright.sync_api import expect
 
     page.goto(f"{site}/assets/served_model?view=lineage&lineageScope=upstream&lineageDepth=9")
