@@ -1,10 +1,10 @@
-"""Time every command, Python call and asset, with peak memory, on a small input and on one ten times the usual size.
+"""Time every command, Python call and asset, with peak memory, on small and large inputs.
 
-    ODOR_MIRROR=... python -m benchmarks.everything [--start-from HOME] [--sizes 10 51000]
+    ODOR_MIRROR=... python -m benchmarks.everything HOME [--new 10] [--sizes 10 51000]
 
-Each size is a number of generated molecules that the inbox adds to the published 7,098. Their labels are the served
-model's predictions, and all spectra and QCM vectors are made up. Without `--start-from`, a cold `odor run` makes the
-home first. A small size also has a file of shuffled labels refused, and then accepted.
+If HOME does not exist, a cold `odor run` makes it. All else is done in a copy, whose inbox gains `--new` generated
+molecules, labelled with the served model's predictions. Each size is the number of molecules in a library. All spectra
+and QCM vectors are made up. Last, a file of shuffled labels is refused, and then accepted.
 """
 
 import argparse
@@ -23,7 +23,8 @@ import numpy as np
 import pandas as pd
 import psutil
 
-from benchmarks.measure import ODOR, generated_molecules, measure
+from benchmarks.blends import formulas
+from benchmarks.measure import ODOR, generated_molecules, measure, write_library
 from odor_pipeline.defs.instance import open_instance
 from odor_pipeline.home import Home
 from odor_pipeline.steps.pipeline import STEPS
@@ -31,7 +32,6 @@ from odor_pipeline.warehouse.store import Warehouse
 
 EXAMPLES = Path(__file__).parents[1] / "data" / "examples"
 CHANNELS, MEASURED = 35, 114  # of the QCM instrument, as in Debnath et al.
-SMALL = 1000  # new molecules
 LABELS = """
 SELECT smiles, string_agg(descriptor, ';' ORDER BY descriptor) AS odor FROM labels WHERE dataset = 'curated'
 GROUP BY smiles ORDER BY hash(smiles)
@@ -44,7 +44,11 @@ class Timer:
     seen: set[int] = field(default_factory=set)  # the materialisations that have been printed
 
     def time(self, label: str, *command: object) -> None:
-        seconds, memory = measure(*command, ODOR_HOME=str(self.home.root))
+        try:
+            seconds, memory = measure(*command, ODOR_HOME=str(self.home.root))
+        except RuntimeError as error:  # the hour's other timings are still worth having
+            print(error, flush=True)
+            return
         print(f"{label:<52}{seconds:8.2f} s {memory:6.0f} MB", flush=True)
 
     def odor(self, *arguments: object, note: str = "") -> None:
@@ -85,61 +89,84 @@ def _listening(port: int) -> bool:
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
-def qcm_vectors(samples: list[str], column: str) -> pd.DataFrame:
-    responses = np.random.default_rng(len(samples)).normal(-30, 10, (len(samples), CHANNELS)).round(1)
+def qcm_vectors(samples: list[str], column: str, odors: pd.Series | None = None) -> pd.DataFrame:
+    """With `odors`, each channel responds to one of the commonest words, so that a model beats chance and is served."""
+    responses = np.random.default_rng(len(samples)).normal(-30, 3, (len(samples), CHANNELS)).round(1)
+    if odors is not None:
+        words = odors.str.get_dummies(";")
+        responses -= 40 * words[words.sum().nlargest(CHANNELS).index].to_numpy()
     return pd.DataFrame(responses).add_prefix("ch").assign(**{column: samples}, instrument="generated")
 
 
-def trial(timer: Timer, folder: Path, size: int) -> None:
-    print(f"\n{size:,} new molecules, a library of as many, and a tenth as many unknown spectra and QCM samples")
-    library, table, model = folder / "library.csv", folder / "out.csv", folder / "model.odor"
-    spectra, samples, unknowns = folder / "spectra.msp", folder / "qcm.csv", max(size // 10, 1)
-    library.write_text("\n".join(["smiles", *generated_molecules(size, seed=1)]))
-    measure(ODOR, "predict", "-i", library, "-o", table, ODOR_HOME=str(timer.home.root))
-    predicted = pd.read_csv(table)
-    labels = predicted.odors.fillna(predicted.filter(regex="^p_").idxmax(axis=1).str.removeprefix("p_"))
-    predicted[["smiles"]].assign(odor=labels).to_csv(timer.home.inbox / "generated.csv", index=False)
-    shutil.copy(timer.home.inbox / "generated.csv", folder / "labels.csv")
-    timer.odor("run", note="with the new molecules")
-    timer.assets()
+def labelled(timer: Timer, molecules: list[str], folder: Path) -> pd.DataFrame:
+    library, table = folder / "unlabelled.csv", folder / "predicted.parquet"
+    write_library(molecules, library)
+    measure(ODOR, "predict", "-i", library, "--fast", "-o", table, ODOR_HOME=str(timer.home.root))
+    predicted = pd.read_parquet(table)
+    likeliest = predicted.filter(regex="^p_").idxmax(axis=1).str.removeprefix("p_")
+    return predicted[["smiles"]].assign(odor=predicted.odors.where(predicted.odors != "", likeliest))
 
-    measured = Warehouse(timer.home).frame(LABELS).smiles[:MEASURED].tolist()
-    qcm_vectors(measured, "smiles").to_csv(timer.home.inbox / "measured.csv", index=False)
+
+def refreshes(timer: Timer, folder: Path, new: int) -> None:
+    labelled(timer, generated_molecules(new, seed=1), folder).to_csv(timer.home.inbox / "generated.csv", index=False)
+    timer.odor("run", note=f"with {new:,} new molecules")
+    timer.assets()
+    measured = Warehouse(timer.home).frame(LABELS)[:MEASURED]
+    vectors = qcm_vectors(measured.smiles.tolist(), "smiles", measured.odor)
+    vectors.to_csv(timer.home.inbox / "measured.csv", index=False)
     timer.odor("run", note=f"with {MEASURED} new QCM vectors")
     timer.assets()
-
-    library.write_text("\n".join(["smiles", *generated_molecules(size, seed=2)]))
-    spectra.write_text((EXAMPLES / "spectra.msp").read_text() * unknowns)
-    qcm_vectors([f"sample {number}" for number in range(unknowns)], "sample").to_csv(samples, index=False)
     timer.odor("run", note="with nothing changed")
     timer.odor("backfill", "debnath-quick", note="with nothing changed")
+
+
+def on_a_library(timer: Timer, folder: Path, size: int) -> None:
+    print(f"\n{size:,} molecules, and a tenth as many blends of ten, spectra and QCM samples")
+    library, labels, blends, table = (folder / f"{name}.csv" for name in ("library", "labels", "blends", "out"))
+    spectra, molecules, tenth = folder / "spectra.msp", generated_molecules(size, seed=2), max(size // 10, 1)
+    write_library(molecules, library)
+    labelled(timer, molecules, folder).to_csv(labels, index=False)
+    formulas(molecules[:3000], tenth, 10).to_csv(blends, index=False)
+    spectra.write_text((EXAMPLES / "spectra.msp").read_text() * tenth)
+    for arguments in [
+        *(["predict", "-i", library, "-o", table.with_suffix(suffix)] for suffix in (".csv", ".xlsx", ".json")),
+        ["predict", "-i", library, "--ratings", "-o", table],
+        ["predict", "-i", library, "--fast", "-o", table],
+        ["predict", "--spectrum", spectra, "-o", table],
+        ["evaluate", labels],
+        ["blend", blends, "-o", table],
+        ["find", "rose", "-i", library],
+    ]:
+        timer.odor(*arguments)
+    timer.python("predict", library)
+    timer.python("blend", blends)
+    timer.python("evaluate", labels)
+    timer.python("predict_spectrum", spectra)
+    samples = folder / "qcm.csv"
+    qcm_vectors([f"sample {number}" for number in range(tenth)], "sample").to_csv(samples, index=False)
+    timer.odor("predict", "--qcm", samples, "-o", table)
+    timer.python("predict_qcm", samples)
+
+
+def on_the_home(timer: Timer, folder: Path) -> None:
+    print()
+    model = folder / "model.odor"
     for arguments in [
         ["--help"],
         ["predict", "vanillin"],
-        *(["predict", "-i", library, "-o", table.with_suffix(suffix)] for suffix in (".csv", ".xlsx")),
-        ["predict", "--spectrum", spectra, "-o", table],
-        ["predict", "--qcm", samples, "-o", table],
-        ["predict", "-i", library, "--ratings", "-o", table],
-        ["predict", "-i", library, "--fast", "-o", table],
-        ["evaluate", folder / "labels.csv"],
-        ["blend", EXAMPLES / "formula.csv"],
+        ["predict", "vanillin", "-o", folder / "card.html"],
         ["find", "rose"],
         ["find", "rose", "--note", "base"],
-        ["find", "rose", "-i", library],
         ["sql", "SELECT dataset, count(*) FROM labels GROUP BY 1"],
-        ["diff", "-o", table],
+        ["diff", "-o", folder / "out.csv"],
         ["trace", "predictor-curated"],
         ["export", model],
         ["map", folder / "map.png"],
         *([name] for name in ("versions", "experiments", "card", "snapshot", "report")),
     ]:
         timer.odor(*arguments)
-    timer.python("predict", library)
+    timer.odor("report", note="with nothing changed")
     timer.python("find", "rose")
-    timer.python("blend", EXAMPLES / "formula.csv")
-    timer.python("evaluate", folder / "labels.csv")
-    timer.python("predict_spectrum", spectra)
-    timer.python("predict_qcm", samples)
     timer.python("query", "FROM labels")
     timer.python("snapshot")
     timer.odor("rollback")
@@ -154,26 +181,28 @@ def refusal(timer: Timer) -> None:
     labels = Warehouse(timer.home).frame(LABELS)
     labels.assign(odor=np.roll(labels.odor, 1)).to_csv(timer.home.inbox / "shuffled.csv", index=False)
     timer.odor("run", note="with shuffled labels")
-    print(Warehouse(timer.home).rows("SELECT decision, reason FROM promotions ORDER BY turn DESC LIMIT 1")[0])
+    print(Warehouse(timer.home).rows("SELECT reason FROM promotions WHERE decision = 'refused'"))
     timer.odor("accept")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--start-from", type=Path, help="a home after `odor run`; it is only copied")
+    parser.add_argument("home", type=Path)
+    parser.add_argument("--new", type=int, default=10)
     parser.add_argument("--sizes", type=int, nargs="+", default=[10, 51_000])
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        base = Timer(Home(options.start_from or Path(folder) / "base"))
-        if not options.start_from:
-            base.odor("run", note="cold")
-        base.assets()
+    base = Timer(Home(options.home.resolve()))
+    if not options.home.exists():
+        base.odor("run", note="cold")
+    base.assets()
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        timer = Timer(Home(shutil.copytree(base.home.root, folder / "home")), base.seen)
+        refreshes(timer, folder, options.new)
         for size in options.sizes:
-            own = Path(tempfile.mkdtemp(dir=folder))
-            timer = Timer(Home(shutil.copytree(base.home.root, own / "home")), set(base.seen))
-            trial(timer, own, size)
-            if size < SMALL:
-                refusal(timer)
+            on_a_library(timer, folder, size)
+        on_the_home(timer, folder)
+        refusal(timer)
 
 
 if __name__ == "__main__":
