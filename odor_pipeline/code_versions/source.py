@@ -33,9 +33,13 @@ class Fragment:
         return ast.unparse(self.node)
 
     @cached_property
+    def nodes(self) -> list[ast.AST]:
+        return list(ast.walk(self.node))
+
+    @cached_property
     def imports(self) -> dict[str, Import]:
         found: dict[str, Import] = {}
-        for node in ast.walk(self.node):
+        for node in self.nodes:
             if isinstance(node, ast.ImportFrom):
                 found |= {each.asname or each.name: Import(node.module or "", each.name) for each in node.names}
             elif isinstance(node, ast.Import):
@@ -46,18 +50,17 @@ class Fragment:
     def references(self) -> set[Reference]:
         """The names that it takes from outside itself."""
         outer = _global_names(symtable.symtable(self.text, "", "exec")) | set(self.imports)
-        nodes = list(ast.walk(self.node))
-        attributes = {node.value: node.attr for node in nodes if isinstance(node, ast.Attribute)}
-        names = (node for node in nodes if isinstance(node, ast.Name) and node.id in outer)
+        attributes = {node.value: node.attr for node in self.nodes if isinstance(node, ast.Attribute)}
+        names = (node for node in self.nodes if isinstance(node, ast.Name) and node.id in outer)
         return {Reference(node.id, attributes.get(node)) for node in names}
 
     @cached_property
     def attributes(self) -> set[str]:
-        return {node.attr for node in ast.walk(self.node) if isinstance(node, ast.Attribute)}
+        return {node.attr for node in self.nodes if isinstance(node, ast.Attribute)}
 
     @cached_property
     def strings(self) -> set[str]:
-        constants = (node.value for node in ast.walk(self.node) if isinstance(node, ast.Constant))
+        constants = (node.value for node in self.nodes if isinstance(node, ast.Constant))
         return {value for value in constants if isinstance(value, str)}
 
 
@@ -80,9 +83,7 @@ class Module:
         if isinstance(statement, ast.Import | ast.ImportFrom) or _is_type_checking(statement):
             self.imports |= Fragment(statement).imports
         elif isinstance(statement, Definition):
-            for node in ast.walk(statement):
-                if isinstance(node, Definition):
-                    _without_docstring(node)
+            _drop_docstrings(statement)
             if isinstance(statement, ast.ClassDef):
                 methods = [node for node in statement.body if isinstance(node, ast.FunctionDef)]
                 self.methods[statement.name] = {method.name: Fragment(method) for method in methods}
@@ -127,6 +128,15 @@ def _global_names(table: symtable.SymbolTable) -> set[str]:
 
 def _is_type_checking(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.If) and ast.unparse(statement.test) == "TYPE_CHECKING"
+
+
+def _drop_docstrings(statement: ast.AST) -> None:
+    """Only statements can hold a definition, so expressions are not searched."""
+    if isinstance(statement, Definition):
+        _without_docstring(statement)
+    for child in ast.iter_child_nodes(statement):
+        if not isinstance(child, ast.expr):
+            _drop_docstrings(child)
 
 
 def _without_docstring(node: ast.Module | Definition) -> ast.Module | Definition:
