@@ -1,5 +1,6 @@
 """Train the student of a model file on generated analogues of its molecules, and check it against that model."""
 
+import operator
 from dataclasses import dataclass
 from functools import partial
 
@@ -45,17 +46,15 @@ def distil(teacher: Predictor) -> tuple[Arrays, StudentCard]:
     rated = from_array(teacher.model.arrays["perception/molecules"]) if teacher.card.perception else []
     real = sorted({*teacher.known["smiles"], *rated})
     made = analogues(real, analogue_count(len(real)))
-    batches = list(batched([*real, *made], BATCH))
-    parts = list(track(parallel_map(partial(_answered, teacher), batches), "the teacher's answers", len(batches)))
-    answered = Answered(
-        Inputs.stacked([part.inputs for part in parts]),
-        np.vstack([part.probabilities for part in parts]),
-        {name: np.hstack([part.figures[name] for part in parts]) for name in parts[0].figures},
-    )
+    answered = _all_answered(teacher, [*real, *made])
     rows = np.arange(len(real) + len(made))
     train, held = np.split(rows, [len(rows) - max(int(HELD_OUT * len(made)), 1)])
     train, calibration = np.r_[rows[: len(real)], train], scoped(teacher.model.arrays, "calibration")
-    words, figures = parallel_map(partial(_fit, answered, calibration, train, held), ["words", "figures"])
+    fits = [  # each worker is sent only what its own network learns
+        partial(fitting.fit_words, WORDS, answered.inputs[train], answered.probabilities[train], calibration, seed=0),
+        partial(fitting.fit_figures, answered.inputs, answered.figures, train, held),
+    ]
+    words, figures = parallel_map(operator.call, fits)
     arrays = prefixed(words, "words") | prefixed(figures, "figures")
 
     inputs, theirs = answered.inputs[held], {name: each[:, held] for name, each in answered.figures.items()}
@@ -77,6 +76,16 @@ def shortcomings(agreement: dict[str, float]) -> list[str]:
     return found
 
 
+def _all_answered(teacher: Predictor, smiles: list[str]) -> Answered:
+    batches = list(batched(smiles, BATCH))
+    parts = list(track(parallel_map(partial(_answered, teacher), batches), "the teacher's answers", len(batches)))
+    return Answered(
+        Inputs.stacked([part.inputs for part in parts]),
+        np.vstack([part.probabilities for part in parts]),
+        {name: np.hstack([part.figures.pop(name) for part in parts]) for name in list(parts[0].figures)},
+    )
+
+
 def _answered(teacher: Predictor, smiles: list[str]) -> Answered:
     matrices = matrices_of(list(map(parsed, smiles)), sorted({*teacher.features, *FEATURES}))
     prediction = teacher.predicted(matrices)
@@ -92,9 +101,3 @@ def _answered(teacher: Predictor, smiles: list[str]) -> Answered:
         figures |= {name: each for name, each in responses.estimates.items() if name not in UNSHOWN}
     figures = {name: each.astype(np.float32) for name, each in figures.items()}
     return Answered(Inputs.of([matrices[name] for name in FEATURES]), prediction.values, figures)
-
-
-def _fit(answered: Answered, calibration: Arrays, train: np.ndarray, held: np.ndarray, network: str) -> Arrays:
-    if network == "words":
-        return fitting.fit_words(WORDS, answered.inputs[train], answered.probabilities[train], calibration, seed=0)
-    return fitting.fit_figures(answered.inputs, answered.figures, train, held)

@@ -18,14 +18,15 @@ def fit(settings: Mlp, task: Task) -> Arrays:
 
     device, rng = training.start(task.seed), np.random.default_rng(task.seed)
     scaler = scaling.fit(task.inputs, settings.min_molecules)
-    x = torch.from_numpy(scaling.matrix(scaler, task.inputs)).to(device)
+    dense, counts = scaling.dense(scaler, task.inputs), scaling.counts(scaler, task.inputs)
     y = torch.from_numpy(task.target.training_values(task.y, settings.soften)).to(device)
-    layers = network(x.shape[1], y.shape[1], settings)
+    layers = network(dense.shape[1] + counts.shape[1], y.shape[1], settings)
     training.start_at_baseline(layers[-1], task)
     layers.to(device)
 
     def loss(rows: np.ndarray) -> dict[str, torch.Tensor]:
-        batch = [x[rows], y[rows]]
+        x = scaling.joined(dense[rows], counts[rows])  # a batch at a time: the student's would take a gigabyte
+        batch = [torch.from_numpy(x).to(device), y[rows]]
         if settings.mixup:
             share = torch.rand(len(rows), 1, device=device)
             batch = [each.lerp(each.roll(1, 0), share) for each in batch]
@@ -42,7 +43,7 @@ def fit(settings: Mlp, task: Task) -> Arrays:
         def validate() -> float:
             return score(Model(settings, exported(), task.target)(held)[0])
 
-    return training.train(layers, loss, len(x), settings, rng, validate) | exported()
+    return training.train(layers, loss, len(y), settings, rng, validate) | exported()
 
 
 def network(inputs: int, outputs: int, settings: Mlp) -> Any:

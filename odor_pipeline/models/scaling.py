@@ -46,10 +46,14 @@ def counts(scaler: Arrays, inputs: Inputs) -> sparse.csr_array:
 
 
 def matrix(scaler: Arrays, inputs: Inputs) -> np.ndarray:
+    return joined(dense(scaler, inputs), counts(scaler, inputs))
+
+
+def joined(scaled: np.ndarray, logs: sparse.csr_array) -> np.ndarray:
     """Both side by side, with no second copy of the whole."""
-    split, cells = len(scaler["columns"]), counts(scaler, inputs).tocoo()
-    x = np.zeros((len(inputs), split + cells.shape[1]), np.float32)
-    x[:, :split], x[cells.row, split + cells.col] = dense(scaler, inputs), cells.data
+    (rows, split), row_of_cell = scaled.shape, np.arange(len(scaled)).repeat(np.diff(logs.indptr))
+    x = np.zeros((rows, split + logs.shape[1]), np.float32)
+    x[:, :split], x[row_of_cell, split + logs.indices] = scaled, logs.data
     return x
 
 

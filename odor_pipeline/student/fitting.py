@@ -43,9 +43,12 @@ def fit_figures(inputs: Inputs, figures: Arrays, train: np.ndarray, held: np.nda
         np.full(part.shape[1], (SIDE_WEIGHT if name in (SPREAD, PLACE) else 1) / max(np.isfinite(part[0]).sum(), 1))
         for name, part in zip(names, parts)
     ]
-    y = np.hstack(parts)
-    centre, scale = y[train].mean(0), y[train].std(0).clip(1e-6)
-    standard = np.nan_to_num((y[train] - centre) / scale)
+    standard, unseen = (np.hstack([part[rows] for part in parts]) for rows in (train, held))
+    del parts  # this and what follows are in place, since each copy is hundreds of megabytes
+    centre, scale = standard.mean(0), standard.std(0).clip(1e-6)
+    standard -= centre
+    standard /= scale
+    np.nan_to_num(standard, copy=False)
     task = Task(Imitation(np.concatenate(weights) * np.isfinite(centre)), inputs[train], standard, seed=0)
     shapes = [(name, figures[name][:, 0].shape) for name in names]
     arrays = prefixed(mlp.fit(FIGURES, task), "network") | {
@@ -53,13 +56,13 @@ def fit_figures(inputs: Inputs, figures: Arrays, train: np.ndarray, held: np.nda
         "scale": scale,
         "shapes": as_array(shapes),
     }
-    errors = Figures(arrays, with_ratings=True).outputs(inputs[held]) - y[held]
+    errors = Figures(arrays, with_ratings=True).outputs(inputs[held]) - unseen
     return arrays | {"error": np.sqrt((errors**2).mean(0))}
 
 
 def _flattened(name: str, figure: np.ndarray) -> np.ndarray:
     values = logit(figure.clip(0.002, 0.998)) if name == ODOROUS.name else figure
-    return values.swapaxes(0, 1).reshape(figure.shape[1], -1).astype(np.float32)
+    return values.swapaxes(0, 1).reshape(figure.shape[1], -1).astype(np.float32, copy=False)
 
 
 def figures_agreement(teacher: Arrays, student: Arrays) -> dict[str, float]:
