@@ -1,13 +1,13 @@
 """What the promotion gate makes of honest inbox files and of a poisoned one, with the served model's settings.
 
-    ODOR_MIRROR=... python -m benchmarks.promotion FOLDER
+    ODOR_MIRROR=... python -m benchmarks.promotion FOLDER [--only 5 100 1000]
 
 GoodScents' records of 1,000 random skeletons are withheld from the pinned data, and come back as ten inbox files of
 real molecules with their real labels. The poisoned file calls 300 sulfurous molecules `rose`. Each model takes about
 three minutes on two cores, and is kept in FOLDER, so that a second run resumes.
 """
 
-import sys
+import argparse
 from pathlib import Path
 
 import numpy as np
@@ -44,7 +44,7 @@ def table(model: Trained, values: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame(values, model.data.smiles, model.data.descriptors)
 
 
-def main(folder: Path) -> None:
+def main(folder: Path, only: list[int]) -> None:
     readers = [published.goodscents, published.leffingwell, published.arctander, published.openpom]
     records = pd.concat([with_structures(read(fetch(SOURCES[read.__name__], Home(folder)))) for read in readers])
     skeletons, rng = records.inchikey.map(skeleton), np.random.default_rng(0)
@@ -54,7 +54,9 @@ def main(folder: Path) -> None:
     sulfurous = pinned[pinned.terms.map(lambda terms: "sulfurous" in terms)].drop_duplicates("smiles")[:POISONED]
     files = {"rose": sulfurous.assign(terms=[["rose"]] * len(sulfurous))}
     for size in SIZES:
-        files[f"honest-{size}"] = records[usable & skeletons.isin(rng.permutation(withheld)[:size])]
+        drawn = rng.permutation(withheld)[:size]  # for each size, so that a file is the same in any run
+        if size in only:
+            files[f"honest-{size}"] = records[usable & skeletons.isin(drawn)]
 
     baseline = trained(folder, "baseline", pinned)
     for name, rows in files.items():
@@ -72,5 +74,9 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    Path(sys.argv[1]).mkdir(exist_ok=True)
-    main(Path(sys.argv[1]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--only", type=int, nargs="+", choices=SIZES, default=SIZES)
+    options = parser.parse_args()
+    options.folder.mkdir(exist_ok=True)
+    main(options.folder, options.only)
