@@ -25,7 +25,7 @@ AGREES = Check(
 )
 
 
-class Teacher(BaseModel):
+class Served(BaseModel):
     """Both are empty if no model is served."""
 
     model_version: str
@@ -37,7 +37,7 @@ class Written(BaseModel):
     student: str  # the version in the served file
 
 
-def _distil(given: Given[Teacher]) -> Artifact:
+def _distil(given: Given[Served]) -> Artifact:
     if not given.config.model_version:
         return Artifact(summary=Summary(note="no model is served"))
     warehouse = Warehouse(given.home)
@@ -56,7 +56,7 @@ def _distil(given: Given[Teacher]) -> Artifact:
 
 def _distilling_plans(state: State, partition: str) -> list[Plan]:
     card = card_in(state.home.served())
-    teacher = Teacher(model_version=card.model_version if card else "", as_teacher=card.as_teacher if card else "")
+    teacher = Served(model_version=card.model_version if card else "", as_teacher=card.as_teacher if card else "")
     reads = [key for key in (Key("served_model"), Key("served_perception")) if key in state.current]
     return [Plan(Key(STUDENT), _distil, teacher, Code.of(_distil), reads)]
 
