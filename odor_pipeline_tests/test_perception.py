@@ -4,6 +4,8 @@ import pytest
 
 import odor_pipeline
 from odor_pipeline import OdorError
+from odor_pipeline.features.molecular import matrix_of
+from odor_pipeline.model_choice import open_model
 from odor_pipeline.serving.model_file import card_in
 from odor_pipeline_tests.support import ROOT
 
@@ -41,6 +43,14 @@ def test_what_a_chemist_gets():
     assert (odor_pipeline.predict(found.input, dilution=1e-5).intensity < found.intensity).all()
     with pytest.raises(OdorError, match="for 1%"):
         odor_pipeline.predict("limonene", dilution=10)
+
+
+def test_a_stored_perception_model_is_given_the_descriptors_that_its_card_names():
+    predictor = open_model(None)
+    predictor.card.perception.featurizers = predictor.kind.signatures(["hume", "morgan"])
+    matrices = {name: matrix_of(name, ["CCO"]) for name in predictor.features}
+    inputs, _ = predictor.perception_inputs(matrices, predictor.predicted(matrices))
+    assert inputs.dense.shape == (1, 622)
 
 
 def test_what_cannot_evaporate_is_odorless_and_what_smells_is_not():
