@@ -18,6 +18,7 @@ _STRICT = Chem.SmilesParserParams()
 _STRICT.parseName = False  # or `CC this is junk` is ethane
 # A hydrogen that InChI may move or take off, a charge or an isotope. An alcohol's hydrogen stays where it is.
 _HAS_OTHER_FORMS = Chem.MolFromSmarts("[$([!#6;!H0]-*=,:,#[!#6]),$([!#6;!H0]-a),$([!#6;!H0]=,:*),$([#7;!H0]),!+0,!0]")
+_STEREO_MARKS = re.compile(r"@(?:(?:SP|TB|OH)\d+)?|[/\\]")
 _DIGIT = re.compile(r"\d")
 _FEW_RING_BONDS = 12  # digits in a SMILES; with no more, it is not worth parsing twice to look for a cage
 
@@ -102,6 +103,11 @@ def without_chirality(smiles: str) -> str:
     if "@" not in smiles:
         return smiles
     return canonical(smiles.replace("@", ""))
+
+
+def without_stereo(smiles: str) -> str:
+    """What stereoisomers share, for a canonical SMILES."""
+    return canonical(_STEREO_MARKS.sub("", smiles)) if _STEREO_MARKS.search(smiles) else smiles
 
 
 def is_structure(written: str) -> bool:
