@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from rdkit import Chem, rdBase
 
+from odor_pipeline.curation.structures import parsed
 from odor_pipeline.curation.vocabulary import trade_term
 from odor_pipeline.errors import OdorError
 from odor_pipeline.features.molecular import FEATURIZERS
@@ -139,6 +140,11 @@ class Predictor:
 
     def predicted(self, matrices: dict[str, Matrix]) -> Prediction:
         return self.ensemble(Inputs.of([matrices[name] for name in self.card.settings.features]))
+
+    def probabilities(self, smiles: list[str]) -> np.ndarray:
+        """For canonical SMILES, with none of the other answers."""
+        features = [name for name in self.features if name in self.card.settings.features]
+        return self.predicted(matrices_of(list(map(parsed, smiles)), features)).values
 
     def perception_inputs(self, matrices: dict[str, Matrix], prediction: Prediction) -> tuple[Inputs, np.ndarray]:
         inputs = Inputs.of([matrices[name] for name in self._perception_features])

@@ -1,13 +1,10 @@
 """Score a model's probabilities against the user's labels."""
 
-from functools import partial
-
 import numpy as np
 import pandas as pd
 
 from odor_pipeline.curation import recipes
 from odor_pipeline.curation.dataset import Dataset
-from odor_pipeline.curation.structures import parsed
 from odor_pipeline.curation.vocabulary import trade_term
 from odor_pipeline.errors import OdorError
 from odor_pipeline.evaluation import metrics
@@ -15,7 +12,7 @@ from odor_pipeline.features import measurements
 from odor_pipeline.input_kinds import Sample
 from odor_pipeline.parallel import batched, parallel_map
 from odor_pipeline.serving.measurements import from_samples
-from odor_pipeline.serving.predictor import Predictor, matrices_of
+from odor_pipeline.serving.predictor import Predictor
 from odor_pipeline.serving.screening import BATCH
 from odor_pipeline.serving.tables import DECIMALS
 from odor_pipeline.steps.inbox_files import Found, Reader
@@ -77,14 +74,9 @@ def read(table: Table, predictor: Predictor, reader: Reader) -> Labelled:
 
 def _from_structures(predictor: Predictor, smiles: list[str]) -> pd.DataFrame:
     """The `p_` columns of `odor predict`, which take half of its time."""
-    batches = parallel_map(partial(_probabilities, predictor), batched(smiles, BATCH), local=len(smiles) <= BATCH)
+    batches = parallel_map(predictor.probabilities, batched(smiles, BATCH), local=len(smiles) <= BATCH)
     p = np.vstack(list(batches)).astype(float).round(DECIMALS)
     return pd.DataFrame(p, smiles, predictor.descriptors).add_prefix("p_")
-
-
-def _probabilities(predictor: Predictor, smiles: list[str]) -> np.ndarray:
-    features = [name for name in predictor.features if name in predictor.card.settings.features]
-    return predictor.predicted(matrices_of(list(map(parsed, smiles)), features)).values
 
 
 def _from_measurements(predictor: Predictor, dataset: Dataset, found: Found) -> pd.DataFrame:
