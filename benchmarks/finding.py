@@ -12,6 +12,9 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.measure import ODOR, generated_molecules, measure, write_library
+from odor_pipeline.curation.structures import without_stereo
+from odor_pipeline.model_choice import open_model
+from odor_pipeline.serving.wishes import Smell
 
 TOP = 100
 WISHES = [(["musk"], []), (["rose", "citrus"], ["sulfurous"]), (["muguet"], []), (["coffee"], []), (["sandalwood"], [])]
@@ -26,14 +29,14 @@ def main() -> None:
         molecules = generated_molecules(10**6 if options.million else 10**5, seed=3)
         write_library(molecules[: 10**5], library)
         measure(ODOR, "predict", "-i", library, "-o", predicted)
-        p = pd.read_parquet(predicted).set_index("smiles")
+        predictor, table = open_model(None), pd.read_parquet(predicted)
+        p = table.filter(regex="^p_").set_index(table.canonical_smiles.map(without_stereo))
         for wanted, unwanted in WISHES:
-            score = p[[f"p_{word}" for word in wanted]].prod(axis=1) * (1 - p[[f"p_{word}" for word in unwanted]]).prod(
-                axis=1
-            )
+            merit = pd.Series(Smell(predictor, wanted, unwanted, None).merit(p.to_numpy()), p.index)
+            exhaustive = merit.sort_values(ascending=False, kind="stable").index.unique()[:TOP]
             without = [f"--without={word}" for word in unwanted]
             seconds, memory = measure(ODOR, "find", *wanted, *without, "-i", library, "-n", TOP, "-o", found)
-            shared = len(set(score.nlargest(TOP).index) & set(pd.read_csv(found).smiles))
+            shared = len(set(exhaustive) & set(pd.read_csv(found).canonical_smiles.map(without_stereo)))
             print(f"{' '.join(wanted + without):<32}{shared:4} of {TOP} {seconds:7.1f} s {memory:6.0f} MB", flush=True)
         if options.million:
             write_library(molecules, library)

@@ -68,9 +68,13 @@ def blend(
 
 
 def find(
-    descriptors: str | Sequence[str],
+    descriptors: str | Sequence[str] = (),
     *,
     without: str | Sequence[str] = (),
+    like: str | None = None,
+    around: str | None = None,
+    exclude: str | Sequence[str] = (),
+    novel: bool = False,
     library: str | Path | Iterable[str | Mol] | pd.DataFrame | None = None,
     column: str | None = None,
     top: int = 20,
@@ -84,16 +88,20 @@ def find(
 ) -> pd.DataFrame:
     """Rank the known molecules, or a library, by the chance of having all the descriptors and none of `without`.
 
+    `like` is a molecule to smell like. `around` is one whose generated analogues to rank; nothing is known of their
+    safety or synthesis. `exclude` drops substructures, given as SMARTS, and `novel` the training molecules.
     `note`, `strength` and `pleasantness` keep only those whose `character`, at the dilution, has one of these words.
     The student draws up a shortlist of a large library, unless it is to be `exhaustive`.
     """
     from odor_pipeline.model_choice import open_model
-    from odor_pipeline.serving.finding import Character, Wish
+    from odor_pipeline.serving.finding import Query, Search
     from odor_pipeline.serving.perceived import Request
+    from odor_pipeline.serving.wishes import Character
 
     character = Character(_listed(note), _listed(strength), _listed(pleasantness))
-    wish = Wish(open_model(model), _listed(descriptors), _listed(without), character, Request(dilution, ratings))
-    return wish.ranked(library, column, top, exhaustive)[0].to_pandas()
+    asked = Query(_listed(descriptors), _listed(without), like, around, _listed(exclude), novel, character)
+    search = Search(open_model(model), asked, Request(dilution, ratings))
+    return search.ranked(library, column, top, exhaustive).table.to_pandas()
 
 
 def evaluate(

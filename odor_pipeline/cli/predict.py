@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from odor_pipeline.cli.output import Output, emit, say
+from odor_pipeline.cli.output import say
 from odor_pipeline.errors import OdorError, printable
 from odor_pipeline.outputs import writing
 from odor_pipeline.quantities import USUAL_DILUTION
@@ -72,8 +72,12 @@ def predict(
 
 @app.command()
 def find(
-    descriptors: Annotated[list[str], typer.Argument(metavar="DESCRIPTOR...")],
+    descriptors: Annotated[list[str] | None, typer.Argument(metavar="[DESCRIPTOR]...")] = None,
     without: Annotated[list[str] | None, typer.Option(help="Descriptors to avoid, with commas between them.")] = None,
+    like: Annotated[str | None, typer.Option(metavar="MOLECULE", help="Rank by likeness of predicted smell.")] = None,
+    around: Annotated[str | None, typer.Option(metavar="MOLECULE", help="Search its generated analogues.")] = None,
+    exclude: Annotated[list[str] | None, typer.Option(metavar="SMARTS", help="A substructure to leave out.")] = None,
+    novel: Annotated[bool, typer.Option("--novel", help="Leave out the training molecules.")] = False,
     note: Annotated[list[str] | None, typer.Option(help="Only these: top, middle, base.")] = None,
     strength: Annotated[list[str] | None, typer.Option(help="Only these: weak, moderate, strong.")] = None,
     pleasantness: Annotated[list[str] | None, typer.Option(help="Only these: unpleasant, neutral, pleasant.")] = None,
@@ -84,29 +88,22 @@ def find(
         bool, typer.Option("--exhaustive", help="Score all of a large library with the full model.")
     ] = False,
     top: Annotated[int, typer.Option("--top", "-n", min=1, help="How many to list.")] = 20,
-    output: Output = None,
+    output: Pages = None,
     column: Column = None,
     model: Model = None,
 ) -> None:
-    """Rank the known molecules, or a library, by a wanted odor."""
-    from odor_pipeline.cli.predictions import notify
+    """Rank the known molecules, a library, or a molecule's analogues, by a wanted odor."""
+    from odor_pipeline.cli.predictions import is_page, list_found
     from odor_pipeline.model_choice import open_model
-    from odor_pipeline.serving.finding import Character, Wish
+    from odor_pipeline.serving.finding import Query, Search
     from odor_pipeline.serving.perceived import Request
-    from odor_pipeline.serving.screening import own_name
+    from odor_pipeline.serving.wishes import Character
 
     protect(file, output)
-    predictor = open_model(model)
-    wanted, unwanted = _words(descriptors), _words(without)
     character = Character(_words(note), _words(strength), _words(pleasantness))
-    wish = Wish(predictor, wanted, unwanted, character, Request(dilution, ratings))
-    found, theirs = wish.ranked(file, column, top, exhaustive)
-    avoided = f"; without {', '.join(unwanted)}" if unwanted else ""
-    say(f"With {', '.join(wanted)}{avoided}")
-    notify(predictor)
-    ours = ["score", "character", "odors"] if predictor.card.perception else ["score", "odors"]
-    shown = [*theirs[:4], *(own_name(name, theirs) for name in ours)]
-    emit(found if output else found.select(shown), output)
+    query = Query(_words(descriptors), _words(without), like, around, exclude or [], novel, character)
+    search = Search(open_model(model), query, Request(dilution, ratings, embeddings=is_page(output)))
+    list_found(search, search.ranked(file, column, top, exhaustive), output)
 
 
 @app.command("map")

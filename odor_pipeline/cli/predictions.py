@@ -6,10 +6,11 @@ from typing import Any
 
 import pyarrow as pa
 
-from odor_pipeline.cli.output import plain, say, terminal
+from odor_pipeline.cli.output import emit, plain, say, terminal
 from odor_pipeline.errors import OdorError
 from odor_pipeline.progress import console
 from odor_pipeline.serving import wording
+from odor_pipeline.serving.finding import Found, Search
 from odor_pipeline.serving.perceived import Request
 from odor_pipeline.serving.predictor import Predictor
 from odor_pipeline.serving.screening import own_name, profile, separated
@@ -89,6 +90,29 @@ def deliver(
         raise OdorError(str(tally))
     if tally.rejected:
         say(str(tally))
+
+
+def list_found(search: Search, found: Found, output: Path | None) -> None:
+    predictor, smell, theirs = search.predictor, search.smell, found.theirs
+    asked = {"with": ", ".join(smell.wanted), "like": smell.like, "without": ", ".join(smell.unwanted)}
+    line = "; ".join(f"{how} {what}" for how, what in asked.items() if what)
+    say(line[0].upper() + line[1:])
+    notify(predictor)
+    if search.around:
+        say(f"note: these analogues of {search.around} are generated; nothing is known of their safety or synthesis")
+    if not len(found.table):
+        say("No molecule passes the filters.")
+    if output and is_page(output):
+        from odor_pipeline.reports.cards import write_cards
+
+        rows = separated([found.table], [*theirs, own_name("score", theirs)])
+        write_cards(predictor, rows, search.request.dilution, output)
+    elif output:
+        emit(found.table, output)
+    else:
+        own = ["smiles", "change", "known"] if search.around else theirs[:4]
+        ours = ["score", "character", "odors"] if predictor.card.perception else ["score", "odors"]
+        emit(found.table.select([*own, *(own_name(name, theirs) for name in ours)]), None)
 
 
 def _show(own: dict[str, Any], ours: dict[str, Any], descriptors: list[str], dilution: float) -> None:

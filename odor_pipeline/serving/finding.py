@@ -1,160 +1,176 @@
 """Rank molecules by a wanted odor."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from itertools import tee
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from odor_pipeline.errors import OdorError, unknown
+from odor_pipeline.curation.structures import without_stereo
+from odor_pipeline.curation.variations import variations
+from odor_pipeline.errors import OdorError
 from odor_pipeline.models.inputs import Inputs
 from odor_pipeline.names.molecule_column import MoleculeColumn, molecule_column
 from odor_pipeline.parallel import batched, parallel_map
-from odor_pipeline.serving import perceived
 from odor_pipeline.serving.perceived import Request
 from odor_pipeline.serving.predictor import Predictor, matrices_of, molecules_of
 from odor_pipeline.serving.screening import BATCH, open_molecules, own_name, screen, screen_rows
 from odor_pipeline.serving.tables import identified
+from odor_pipeline.serving.wishes import Character, Exclusions, Smell, structure_of
 from odor_pipeline.student.model import FEATURES
 from odor_pipeline.tables.table import Row, Table
 
-_KNOWN_COLUMNS = ["name", "smiles", "recorded_odors"]
 SHORTLIST, SHORTLIST_FOR_EACH = 2000, 20  # rows that the full model rescores: at least, and for each that is asked for
+UNTRIED = "nothing is known here of its safety or synthesis"
+_KNOWN_COLUMNS = ["name", "smiles", "recorded_odors"]
+_GENERATED_COLUMNS = ["smiles", "change", "caution"]
 
 
 @dataclass(frozen=True)
-class Character:
-    """The notes, strengths and pleasantnesses that will do. With none named, any will."""
+class Query:
+    """As the user gives it. With `around` and nothing else to look for, it is for what smells like that molecule."""
 
-    notes: Sequence[str] = ()
-    strengths: Sequence[str] = ()
-    pleasantnesses: Sequence[str] = ()
-
-    def __post_init__(self) -> None:
-        for what, words, allowed in [
-            ("note", self.notes, perceived.NOTES),
-            ("strength", self.strengths, perceived.STRENGTHS),
-            ("pleasantness", self.pleasantnesses, perceived.PLEASANTNESSES),
-        ]:
-            if strange := [word for word in words if word not in allowed]:
-                raise OdorError(f"a {what} is one of {', '.join(allowed)}; not {strange[0]!r}")
-
-    def __bool__(self) -> bool:
-        return bool(self.notes or self.strengths or self.pleasantnesses)
-
-    @property
-    def columns(self) -> set[str]:
-        """The quantities that it goes by."""
-        asked = {"log_vapor_pressure": self.notes, "intensity": self.strengths, "pleasantness": self.pleasantnesses}
-        return {column for column, words in asked.items() if words}
-
-    def allows(self, character: str | None) -> bool:
-        """`character` is a cell of that column."""
-        words = set((character or "").removesuffix(" note").split(", "))
-        return all(words & set(chosen) for chosen in (self.notes, self.strengths, self.pleasantnesses) if chosen)
+    wanted: Sequence[str] = ()
+    unwanted: Sequence[str] = ()
+    like: str | None = None
+    around: str | None = None
+    exclude: Sequence[str] = ()
+    novel: bool = False
+    character: Character = field(default_factory=Character)
 
 
-class Wish:
-    """An odor to look for. A molecule's score is the probability of having all of `wanted` and none of `unwanted`,
-    taking the descriptors as independent."""
+class Found(NamedTuple):
+    table: pa.Table  # the best first
+    theirs: list[str]  # its first columns, which are the library's own; `score` follows them
 
-    def __init__(
-        self,
-        predictor: Predictor,
-        wanted: Sequence[str],
-        unwanted: Sequence[str],
-        character: Character,
-        request: Request,
-    ) -> None:
-        self.predictor, self.character, self.request = predictor, character, request
-        if lacking := character.columns - set(predictor.perception.columns if predictor.perception else []):
+
+class Search:
+    def __init__(self, predictor: Predictor, query: Query, request: Request) -> None:
+        self.predictor, self.character, self.request = predictor, query.character, request
+        if lacking := self.character.columns - set(predictor.perception.columns if predictor.perception else []):
             raise OdorError(
                 f"this model has no figures for {' or '.join(sorted(lacking))}, and so cannot filter by them"
             )
-        self.wanted, self.unwanted = ([self._descriptor(term) for term in terms] for terms in (wanted, unwanted))
-        if not self.wanted:
-            raise OdorError("name at least one descriptor")
-        if both := set(self.wanted) & set(self.unwanted):
-            raise OdorError(f"{', '.join(sorted(both))} cannot be both wanted and unwanted")
+        self.around = None if query.around is None else structure_of(predictor, query.around)
+        like = self.around if query.like is None and not query.wanted else query.like
+        self.smell = Smell(predictor, query.wanted, query.unwanted, like)
+        self.exclusions = Exclusions(query.exclude, query.novel, [self.smell.like] if self.smell.like else [])
 
-    def ranked(
-        self, library: Any, column: str | None, top: int, exhaustive: bool = False
-    ) -> tuple[pa.Table, list[str]]:
-        """The best rows of a library or, with none, of the known molecules, and which columns are the library's own."""
+    def ranked(self, library: Any, column: str | None, top: int, exhaustive: bool = False) -> Found:
+        """The best rows of a library or, with none, of the analogues or of the known molecules."""
+        if top < 1:
+            raise OdorError(f"the number to list must be at least 1; not {top}")
+        if self.around and library is not None:
+            raise OdorError("give a library, or a molecule to search around, but not both")
+        if self.around:
+            return self._among(_analogues(self.around), None, top, exhaustive=True)
         if library is None:
-            return self._best(self._among_known(top), _KNOWN_COLUMNS, top), _KNOWN_COLUMNS
+            return self._among_known(top)
         with open_molecules(library, self.predictor) as table:
-            listed = max(SHORTLIST, SHORTLIST_FOR_EACH * top)
-            structures = molecule_column(table, self.predictor.directory, column)
-            if self.predictor.student and not exhaustive and len(table.sample(2 * listed + 1)) > 2 * listed:
-                table.rows = iter(self._shortlist(table.rows, structures, listed))
-            screened = screen_rows(self.predictor, table, structures, self.request)
-            return self._best(screened, table.columns, top), table.columns
+            return self._among(table, column, top, exhaustive)
+
+    def _among(self, table: Table, column: str | None, top: int, exhaustive: bool) -> Found:
+        listed = max(SHORTLIST, SHORTLIST_FOR_EACH * top)
+        structures = molecule_column(table, self.predictor.directory, column)
+        if self.predictor.student and not exhaustive and len(table.sample(2 * listed + 1)) > 2 * listed:
+            table.rows = iter(self._shortlist(table.rows, structures, listed))
+        kept: list[pa.Table] = []
+        for screened in screen_rows(self.predictor, table, structures, self.request):
+            kept = [self._best([*kept, screened], table.columns, top)]
+        return self._scored(kept[0], table.columns)
+
+    def _among_known(self, top: int) -> Found:
+        """The best training molecules, until there are enough. None has an unwanted word on record."""
+        if self.exclusions.novel:
+            raise OdorError("no known molecule is novel; give a library, or a molecule to search around")
+        known, stored = self.predictor.known, self.predictor.model.arrays["known/probabilities"]
+        order = np.argsort(-self.smell.merit(stored), kind="stable").tolist()
+        allowed = (
+            i
+            for i in order
+            if not set(known["odors"][i].split("; ")) & set(self.smell.unwanted)
+            and not self.exclusions.rules_out(known["smiles"][i], is_known=True)
+        )
+        kept: list[pa.Table] = []
+        for some in batched(allowed, max(2 * top, BATCH // 4 if self.character else 64)):
+            rows = (Row(i, [known["name"][i], known["smiles"][i], known["odors"][i]]) for i in some)
+            screened = screen(self.predictor, Table("known", _KNOWN_COLUMNS, rows), "smiles", self.request)
+            kept = [self._best([*kept, *screened], _KNOWN_COLUMNS, top)]
+            if len(kept[0]) == top:
+                break
+        if not kept:
+            raise OdorError("every known molecule is ruled out")
+        return self._scored(kept[0], _KNOWN_COLUMNS)
 
     def _shortlist(self, rows: Iterable[Row], structures: MoleculeColumn, count: int) -> list[Row]:
         """In order: the student's best rows with the character and, since it may misjudge that, its best of all."""
         batches, to_score = tee(batched(rows, BATCH))
         written = ([(structures.of(row), row.problem) for row in batch] for batch in to_score)
-        kept: list[Row] = []
-        scores = np.empty((0, 2))
-        for batch, own in zip(batches, parallel_map(self._student_scores, written), strict=True):
-            kept, scores = kept + batch, np.vstack([scores, own])
-            best = np.unique(np.argsort(-scores, axis=0, kind="stable")[:count])
-            kept, scores = [kept[row] for row in best.tolist()], scores[best]
-        return kept
+        kept: dict[str, Row] = {}  # by structure, so that one that a library repeats takes one place
+        merits = np.empty((0, 2))
+        for batch, (smiles, own) in zip(batches, parallel_map(self._by_student, written), strict=True):
+            new = []
+            for position, each in enumerate(smiles):
+                if each not in kept:
+                    kept[each] = batch[position]
+                    new.append(position)
+            pairs, merits = list(kept.items()), np.vstack([merits, own[new]])
+            best = np.unique(np.argsort(-merits, axis=0, kind="stable")[:count])
+            kept, merits = dict(pairs[row] for row in best.tolist()), merits[best]
+        return list(kept.values())
 
-    def _student_scores(self, batch: list[tuple[str, str]]) -> np.ndarray:
-        """(rows, 2): each row's score, and that again if it has the character. Otherwise, or if rejected, it is -1."""
+    def _by_student(self, batch: list[tuple[str, str]]) -> tuple[list[str], np.ndarray]:
+        """Each row's SMILES; and (rows, 2): its merit, and that again if it has the character. Otherwise it is -1."""
         student = self.predictor.student
         assert student
         resolved, reasons = identified(self.predictor, *zip(*batch))
-        inputs = Inputs.of(list(matrices_of(molecules_of(resolved, FEATURES), FEATURES).values()))
+        molecules = molecules_of(resolved, FEATURES)
+        inputs = Inputs.of(list(matrices_of(molecules, FEATURES).values()))
         if self.character:
             prediction, smelled, _ = student(inputs, Request(self.request.dilution))
             allowed = list(map(self.character.allows, smelled.columns()["character"].to_pylist()))
         else:
             prediction, allowed = student.words(inputs), [True] * len(resolved)
-        own = self._score(dict(zip(self.predictor.descriptors, prediction.values.T.astype(float))))
-        scores, usable = np.full((len(batch), 2), -1.0), [row for row, reason in enumerate(reasons) if not reason]
-        scores[usable] = np.column_stack([own, np.where(allowed, own, -1)])[: len(usable)]
-        return scores
+        known = self.predictor.neighbours.positions if self.exclusions.novel else {}
+        smiles, merits = [""] * len(batch), np.full((len(batch), 2), -1.0)
+        usable = (row for row, reason in enumerate(reasons) if not reason)
+        for row, each, molecule, merit, is_allowed in zip(
+            usable, resolved, molecules, self.smell.merit(prediction.values).tolist(), allowed
+        ):
+            smiles[row] = each.smiles
+            if each.smiles not in known and not self.exclusions.matches(molecule):
+                merits[row] = merit, merit if is_allowed else -1
+        return smiles, merits
 
-    def _among_known(self, count: int) -> Iterator[pa.Table]:
-        """The best training molecules, until enough have the character. None has an unwanted word on record."""
-        known, stored = self.predictor.known, self.predictor.model.arrays["known/probabilities"]
-        order = np.argsort(-self._score(dict(zip(self.predictor.descriptors, stored.T.astype(float)))), kind="stable")
-        allowed = [i for i in order if not set(known["odors"][i].split("; ")) & set(self.unwanted)]
-        for some in batched(allowed, max(count, BATCH // 4) if self.character else count):
-            rows = (Row(i, [known["name"][i], known["smiles"][i], known["odors"][i]]) for i in some)
-            for table in screen(self.predictor, Table("known", _KNOWN_COLUMNS, rows), "smiles", self.request):
-                count -= int(self._allowed(table, _KNOWN_COLUMNS).sum())
-                yield table
-            if count <= 0:
-                return
-
-    def _best(self, results: Iterable[pa.Table], theirs: list[str], count: int) -> pa.Table:
-        """The top rows of a screening, with `score` after the user's columns. Only that many are ever held."""
-        kept, score = [], own_name("score", theirs)
-        for table in results:
-            p = {name: table[own_name(f"p_{name}", theirs)].to_numpy() for name in self.wanted + self.unwanted}
-            scores = self._score(p)
-            scored = table.add_column(len(theirs), score, pa.array(scores.round(6)))
-            kept.append(scored.filter(np.isfinite(scores) & self._allowed(table, theirs)))
-            merged = pa.concat_tables(kept)
-            kept = [merged.take(np.argsort(-merged[score].to_numpy(), kind="stable")[:count])]
-        return kept[0]
-
-    def _allowed(self, table: pa.Table, theirs: list[str]) -> np.ndarray:
-        return np.array(
-            [self.character.allows(each) for each in table[own_name("character", theirs)].to_pylist()], bool
+    def _best(self, screened: Sequence[pa.Table], theirs: list[str], count: int) -> pa.Table:
+        """The top rows that are allowed, with only the best of any stereoisomers."""
+        table = pa.concat_tables(screened)
+        smiles, characters, known = (
+            table[own_name(name, theirs)].to_pylist() for name in ("canonical_smiles", "character", "known")
         )
+        chosen: dict[str, int] = {}
+        for row in np.argsort(-self.smell.merit(self._probabilities(table, theirs)), kind="stable").tolist():
+            if len(chosen) == count:
+                break
+            is_allowed = smiles[row] and self.character.allows(characters[row])
+            if is_allowed and not self.exclusions.rules_out(smiles[row], known[row]):
+                chosen.setdefault(without_stereo(smiles[row]), row)
+        return table.take(np.array(list(chosen.values()), int))
 
-    def _score(self, p: dict[str, np.ndarray]) -> np.ndarray:
-        return np.prod([p[name] for name in self.wanted] + [1 - p[name] for name in self.unwanted], axis=0)
+    def _scored(self, table: pa.Table, theirs: list[str]) -> Found:
+        scores = pa.array(self.smell.score(self._probabilities(table, theirs)))
+        return Found(table.add_column(len(theirs), own_name("score", theirs), scores), theirs)
 
-    def _descriptor(self, term: str) -> str:
-        if found := self.predictor.descriptor_for(term):
-            return found
-        raise unknown("descriptor", term, self.predictor.descriptors)
+    def _probabilities(self, table: pa.Table, theirs: list[str]) -> np.ndarray:
+        """NaN for a rejected row."""
+        names = [own_name(f"p_{word}", theirs) for word in self.predictor.descriptors]
+        return np.column_stack([table[name].to_numpy() for name in names])
+
+
+def _analogues(smiles: str) -> Table:
+    rows = [Row(line, [each, change, UNTRIED]) for line, (each, change) in enumerate(variations(smiles).items(), 1)]
+    if not rows:
+        raise OdorError(f"none of our changes applies to {smiles}")
+    return Table("the analogues", _GENERATED_COLUMNS, iter(rows), structure="smiles")
