@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
@@ -10,11 +10,13 @@ from odor_pipeline.cli.output import emit, plain, say, terminal
 from odor_pipeline.errors import OdorError
 from odor_pipeline.progress import console
 from odor_pipeline.serving import wording
-from odor_pipeline.serving.finding import Found, Search
 from odor_pipeline.serving.perceived import Request
 from odor_pipeline.serving.predictor import Predictor
 from odor_pipeline.serving.screening import own_name, profile, separated
 from odor_pipeline.tables.write import write_tables
+
+if TYPE_CHECKING:
+    from odor_pipeline.serving.finding import Found, Search
 
 
 def is_page(output: Path | None) -> bool:
