@@ -94,7 +94,11 @@ class Exclusions:
         return any(molecule.HasSubstructMatch(pattern) for pattern in self.patterns)
 
     def rules_out(self, smiles: str, is_known: bool) -> bool:
-        return (self.novel and is_known) or without_stereo(smiles) in self.molecules or self.matches(parsed(smiles))
+        if self.novel and is_known:
+            return True
+        if self.molecules and without_stereo(smiles) in self.molecules:
+            return True
+        return bool(self.patterns) and self.matches(parsed(smiles))
 
 
 def structure_of(predictor: Predictor, written: str) -> str:
